@@ -1,0 +1,30 @@
+"""Messages and exact values, and how they are put into English or Chinese words."""
+
+from chalklearn.language.errors import ChalkError, suggestion
+from chalklearn.language.values import (
+    Listing,
+    Message,
+    Number,
+    Value,
+    listing,
+    percent,
+    say,
+    score,
+)
+from chalklearn.language.words import LANGUAGES, resolve_language, to_words
+
+__all__ = [
+    "LANGUAGES",
+    "ChalkError",
+    "Listing",
+    "Message",
+    "Number",
+    "Value",
+    "listing",
+    "percent",
+    "resolve_language",
+    "say",
+    "score",
+    "suggestion",
+    "to_words",
+]

@@ -1,0 +1,69 @@
+"""What a working or an error says, with no language and no rounding in it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal, TypeAlias
+
+
+@dataclass(frozen=True)
+class Number:
+    """An exact number, with what a renderer must know to round it without misleading.
+
+    `style` is "plain" (six significant digits, no trailing zeros), "score" (three decimals,
+    or three significant digits if that shows more) or "percent" (one decimal).
+    Digits are added until the number looks different from each of `apart`, and until it is
+    not below `at_least`.
+    """
+
+    value: float
+    style: Literal["plain", "score", "percent"] = "plain"
+    apart: tuple[float, ...] = ()
+    at_least: float | None = None
+
+
+@dataclass(frozen=True)
+class Message:
+    """A catalogue key and the values for its placeholders."""
+
+    key: str
+    values: Mapping[str, "Value"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Values in a row. `more` counts those that were left out."""
+
+    items: tuple["Value", ...]
+    joiner: Literal["comma", "set", "and", "or", "semicolon", "space"] = "comma"
+    more: int = 0
+
+
+# A str is the user's own text and is never translated. A float is a plain Number.
+# None is an empty cell.
+Value: TypeAlias = str | int | float | date | Number | Message | Listing | None
+
+
+def say(key: str, /, **values: Value) -> Message:
+    """The message `folder.name`, from the catalogues in `chalklearn/<folder>/locale/`."""
+    return Message(key, values)
+
+
+def score(value: float, apart: Iterable[float] = ()) -> Number:
+    """A gain, impurity or error, shown with enough digits to tell it from each of `apart`."""
+    return Number(float(value), "score", tuple(map(float, apart)))
+
+
+def percent(value: float, apart: Iterable[float] = ()) -> Number:
+    """A share between 0 and 1, shown as a percentage."""
+    return Number(float(value), "percent", tuple(map(float, apart)))
+
+
+def listing(
+    items: Sequence[Value],
+    joiner: Literal["comma", "set", "and", "or", "semicolon", "space"] = "comma",
+    limit: int | None = None,
+) -> Listing:
+    """The first `limit` items, and a count of the rest."""
+    shown = tuple(items[:limit])
+    return Listing(shown, joiner, len(items) - len(shown))

@@ -1,0 +1,68 @@
+"""Values as words in one language."""
+
+import locale
+import os
+from collections.abc import Callable
+from datetime import date, datetime
+from numbers import Integral
+from string import Formatter
+
+from chalklearn.language.catalogue import template
+from chalklearn.language.numbers import number_text
+from chalklearn.language.values import Listing, Message, Number, Value
+
+LANGUAGES = ("en", "zh")
+
+
+def resolve_language(lang: str | None) -> str:
+    """`en` or `zh`. None means the system's language."""
+    if lang is None:
+        settings = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+        # Windows sets none of these, and names its locale "Chinese (Simplified)_China".
+        system = next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE)
+        return "zh" if system.lower().startswith(("zh", "chinese")) else "en"
+    if lang not in LANGUAGES:
+        raise ValueError(f"lang must be 'en' or 'zh', not {lang!r}.")
+    return lang
+
+
+def to_words(value: Value, lang: str, escape: Callable[[str], str] = str) -> str:
+    """The value as a reader sees it. Every piece of text passes through `escape` once."""
+    match value:
+        case None:
+            return ""
+        case str():
+            return escape(value)
+        case Message(key, values):
+            return "".join(
+                escape(text) + ("" if name is None else _field(values[name], forms, lang, escape))
+                for text, name, forms, _ in Formatter().parse(template(key, lang))
+            )
+        case Listing():
+            return _joined(value, lang, escape)
+        case Number():
+            return escape(number_text(value))
+        case datetime():
+            return escape(value.isoformat(sep=" "))
+        case date():
+            return escape(value.isoformat())
+        case Integral():
+            return escape(str(value))
+        case _:
+            return escape(number_text(Number(value)))
+
+
+def _field(value: Value, forms: str | None, lang: str, escape: Callable[[str], str]) -> str:
+    """A placeholder: `{n}` is the value, and `{n:row|rows}` the word that agrees with it."""
+    if not forms:
+        return to_words(value, lang, escape)
+    singular, plural = forms.split("|")
+    return escape(singular if to_words(value, lang) == "1" else plural)
+
+
+def _joined(values: Listing, lang: str, escape: Callable[[str], str]) -> str:
+    joiner = escape(template(f"language.join_{values.joiner}", lang))
+    text = joiner.join(to_words(item, lang, escape) for item in values.items)
+    if values.more:
+        text += to_words(Message("language.more", {"count": values.more}), lang, escape)
+    return escape("{") + text + escape("}") if values.joiner == "set" else text

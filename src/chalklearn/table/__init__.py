@@ -1,0 +1,1 @@
+"""Tables: reading files, and turning any table into arrays through a schema."""

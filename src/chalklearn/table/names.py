@@ -1,0 +1,26 @@
+"""Finding the columns that a user names."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from chalklearn.language import ChalkError, suggestion
+
+
+def match_column(typed: str, names: Sequence[str]) -> str | None:
+    """The column called `typed`, or the only one that differs in case, width or spacing alone."""
+    if typed in names:
+        return typed
+    alike = [name for name in names if _plain(name) == _plain(typed)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def find_column(typed: str, names: Sequence[str]) -> str:
+    """As `match_column`, but a name that matches nothing is an error with a suggestion."""
+    found = match_column(typed, names)
+    if found is None:
+        raise ChalkError("table.no_column", name=typed, hint=suggestion(typed, names))
+    return found
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

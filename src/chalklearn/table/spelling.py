@@ -1,0 +1,26 @@
+"""Which spellings of a category are the same word."""
+
+import unicodedata
+from collections.abc import Mapping
+
+
+def spelling_key(text: str, keep_case: bool = False) -> str:
+    """Equal for `Yes`, `yes` and ` YES `, but not for the genotypes `AA`, `Aa` and `aa`.
+
+    Case is ignored only in all-lower, all-upper and title-case spellings of a word of three
+    letters or more, and of "no".
+    """
+    text = unicodedata.normalize("NFC", text).strip()
+    lower = text.lower()
+    is_word = sum(letter.isupper() or letter.islower() for letter in text) >= 3 or lower == "no"
+    usual = text in (lower, text.upper(), text.title(), text.capitalize())
+    return lower if is_word and usual and not keep_case else text
+
+
+def commonest_spellings(counts: Mapping[str, int], keep_case: bool = False) -> dict[str, str]:
+    """Each spelling → the commonest spelling of the same word; the first sorted wins a tie."""
+    chosen: dict[str, str] = {}
+    return {
+        text: chosen.setdefault(spelling_key(text, keep_case), spelling_key(text, keep_case=True))
+        for text in sorted(counts, key=lambda text: (-counts[text], text))
+    }

@@ -1,0 +1,88 @@
+"""The blocks of a Working. An `id` is stable from run to run, and unique in its Working."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from chalklearn.language import Value
+from chalklearn.working.maths import Expr
+from chalklearn.working.plots import Plot
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A paragraph. A "result" is a conclusion, and a "notice" needs the reader's attention."""
+
+    text: Value
+    tone: Literal["plain", "result", "notice"] = "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    """`marked` holds the indices of the rows that won or were chosen."""
+
+    id: str
+    header: Sequence[Value]
+    rows: Sequence[Sequence[Value]]
+    caption: Value = None
+    marked: Collection[int] = ()
+
+
+@dataclass(frozen=True)
+class Formula:
+    """name = in symbols = with the numbers put in = result."""
+
+    id: str
+    name: Expr
+    symbols: Expr
+    numbers: Expr
+    result: Value
+
+
+@dataclass(frozen=True)
+class TreeNode:
+    """One box of a drawn tree.
+
+    `parent` is an index into the tree's nodes (None for the root), and `edge` the label on the
+    line from it. `label` is the test or the answer, and `detail` the small print under it.
+    A "folded" node stands for a part of the tree that is not drawn. `colour` numbers the class
+    of a leaf, and `marked` nodes lie on a highlighted path.
+    """
+
+    parent: int | None
+    edge: Value
+    label: Value
+    detail: Value = None
+    kind: Literal["test", "leaf", "folded"] = "leaf"
+    colour: int | None = None
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Nodes in depth-first order. It may be thousands of levels deep."""
+
+    id: str
+    nodes: Sequence[TreeNode]
+    caption: Value = None
+
+
+@dataclass(frozen=True)
+class Section:
+    """A titled step. A `folded` one starts closed where the medium can fold."""
+
+    id: str
+    title: Value
+    blocks: Sequence["Block"]
+    folded: bool = False
+
+
+Block: TypeAlias = Section | Sentence | Table | Formula | Tree | Plot
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Every block, in reading order."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Section):
+            yield from walk(block.blocks)
