@@ -1,0 +1,49 @@
+"""What every renderer does with a value: words that are safe to show, and their alignment."""
+
+import re
+from collections.abc import Iterable
+from numbers import Real
+
+from chalklearn.language import Number, Value, to_words
+from chalklearn.working.blocks import Block, Section, Table
+from chalklearn.working.plots import Plot
+
+MARK = "✓"
+
+LINE_BREAKS = re.compile("[\t\n\r\u2028\u2029]+")
+# Control codes drive a terminal, direction overrides reorder what follows them, and halves of
+# surrogate pairs and non-characters cannot be written to a file.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def harmless(text: str) -> str:
+    r"""The text on one line, with unprintable characters spelled out, such as `\x1b`."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], LINE_BREAKS.sub(" ", text))
+
+
+def words(value: Value, lang: str) -> str:
+    return to_words(value, lang, harmless)
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Real | Number)
+
+
+def numeric_columns(table: Table) -> list[bool]:
+    """Whether each column is right-aligned: at least half of its filled cells are numbers."""
+    columns = (
+        [is_number(row[index]) for row in table.rows if row[index] not in (None, "")]
+        for index in range(len(table.header))
+    )
+    return [any(cells) and 2 * sum(cells) >= len(cells) for cells in columns]
+
+
+def without_plots(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks that a format with no pictures shows. A section of plots alone goes too."""
+    return [block for block in blocks if not _is_only_plots(block)]
+
+
+def _is_only_plots(block: Block) -> bool:
+    if isinstance(block, Section):
+        return bool(block.blocks) and all(map(_is_only_plots, block.blocks))
+    return isinstance(block, Plot)
