@@ -1,0 +1,41 @@
+"""Which cells are missing."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+ALWAYS = ("", "?", "？", "#N/A")
+
+# "NA" may be North America and "None" a level of pain, so these count only among numbers or dates.
+_WORDS = ("na", "n/a", "n.a.", "nan", "NaN", "NaT", "null", "none", "nil", "missing", "<na>", "\\N")
+_SIGNS = ("-", "--", "---", "–", "—", "——", "－", "/", ".", "..", "...", "…")
+_CHINESE = ("无", "空", "缺", "缺失", "暂无", "未知")
+FORMULA_ERRORS = frozenset({"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"})
+MARKERS = FORMULA_ERRORS.union(
+    _SIGNS, _CHINESE, *((word, word.upper(), word.title()) for word in _WORDS)
+)
+
+# White space, and the invisible characters that come with text pasted from a web page.
+_PADDING = " \t\r\n\v\f\0\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+def trim(cell: str) -> str:
+    return cell.strip(_PADDING)
+
+
+def trimmed(text: pl.Series) -> pl.Series:
+    return text.str.strip_chars(_PADDING)
+
+
+def tidy(text: pl.Series, missing: Sequence[str] = ()) -> pl.Series:
+    """The cells trimmed, and null where they are missing whatever the column's kind."""
+    cell = pl.first().str.strip_chars(_PADDING)
+    return text.to_frame().select(pl.when(~cell.is_in([*ALWAYS, *missing])).then(cell)).to_series()
+
+
+def without_markers(cells: pl.Series) -> tuple[pl.Series, list[str]]:
+    """The cells with `NA` and the like made null, and the markers that were met."""
+    marked = cells.is_in(list(MARKERS))
+    if not marked.any():
+        return cells, []
+    return cells.set(marked.fill_null(False), None), sorted(cells.filter(marked).unique())

@@ -1,0 +1,207 @@
+"""Deciding whether a column of text holds numbers, dates or categories.
+
+A cell such as `6,200` or `3/4/2026` has one value under each *convention*: a decimal mark, or
+an order of day, month and year. `survey` reads a column under all of them, so that the whole
+file can choose one before `Survey.values` commits to it.
+"""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import polars as pl
+
+from chalklearn.language import ChalkError, Value, say
+from chalklearn.table import dates, gaps, numbers
+
+Kind: TypeAlias = Literal["numeric", "date", "categorical"]
+Place: TypeAlias = Callable[[int], Value]  # where the user finds the row with this index
+
+_GLANCE = 32  # cells looked at to see whether a quick conversion is worth trying
+# Loose: every number and date matches, and words and codes such as A17 do not.
+_VALUE_SHAPE = r"^([\W\d]*\d|[A-Za-z]{3,9}[-/. ]+\d{1,2}(st|nd|rd|th)?[-/., ]+\d)"
+
+
+def data_row(index: int) -> Value:
+    return say("table.at_row", row=index + 1)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a column could mean.
+
+    `cells` is the column, trimmed and with gaps null, and `markers` the words such as `NA` that
+    were taken for gaps. `readings` gives, for each convention, the value of every text in
+    `distinct`; or, if that is None because all were written plainly, of every cell.
+    """
+
+    kind: Kind
+    cells: pl.Series
+    markers: Sequence[str] = ()
+    readings: dict[str, pl.Series] = field(default_factory=dict)
+    distinct: pl.Series | None = None
+
+    @property
+    def conventions(self) -> list[str]:
+        """Those that can read the most of the column."""
+        unread = {name: values.null_count() for name, values in self.readings.items()}
+        return [name for name in unread if unread[name] == min(unread.values())]
+
+    def doubtful_cell(self, conventions: Sequence[str]) -> str | None:
+        """The first text that these conventions read differently."""
+        first, *others = (self.readings[name] for name in conventions)
+        for other in others:
+            if self.distinct is not None and (differs := first.ne_missing(other)).any():
+                return str(self.distinct.filter(differs)[0])
+        return None
+
+    def unread_cell(self, convention: str) -> str | None:
+        """The first text that has no value under this convention."""
+        if self.distinct is None:
+            return None
+        return next(iter(self.distinct.filter(self.readings[convention].is_null())), None)
+
+    def choose(self, shown: Collection[str], place: Place, assume_point: bool = True) -> str:
+        """The convention that the column proves, or else the one `shown` by the rest of a file."""
+        possible = self.conventions
+        possible = [name for name in possible if name in shown] or possible
+        cell = self.doubtful_cell(possible)
+        if cell is None:
+            return possible[0]
+        if self.kind == "date":
+            raise self.error("table.which_date_order", cell, place)
+        if assume_point and "," not in shown and "," not in numbers.narrow(cell):
+            return "."
+        raise self.error("table.which_decimal", cell, place)
+
+    def values(self, convention: str, place: Place) -> pl.Series:
+        """The column as numbers or dates."""
+        values = self.readings[convention]
+        if (stray := self.unread_cell(convention)) is not None:
+            key = "table.not_a_date" if self.kind == "date" else "table.not_a_number"
+            raise self.error(key, stray, place)
+        if self.distinct is not None:
+            values = dates.days_if_whole(values) if self.kind == "date" else values
+            values = self.cells.replace_strict(
+                self.distinct, values, default=None, return_dtype=values.dtype
+            )
+        return finite(values.alias(self.cells.name), place)
+
+    def error(self, key: str, cell: str, place: Place) -> ChalkError:
+        row = self.cells.index_of(cell) or 0
+        return ChalkError(key, column=self.cells.name, place=place(row), value=cell)
+
+
+def parse_column(text: pl.Series, kind: Literal["numeric", "date"] | None = None) -> pl.Series:
+    """A column of text as numbers, dates or trimmed text, with null for its gaps.
+
+    With `kind`, it must be of that kind. A stray or ambiguous cell is an error.
+    """
+    column = survey(text, kind)
+    if column.kind == "categorical":
+        return column.cells
+    return column.values(column.choose((), data_row), data_row)
+
+
+def stray_cell(values: pl.Series) -> str | None:
+    """The first of a column's distinct texts that spoils an otherwise numeric column."""
+    column = survey(values)
+    return column.unread_cell(column.conventions[0]) if column.kind == "numeric" else None
+
+
+def finite(values: pl.Series, place: Place) -> pl.Series:
+    """The column with NaN as a gap. Nothing can be learned from an infinite value."""
+    # A sum is finite only if every term is, and is the quickest way to ask.
+    if not values.dtype.is_float() or math.isfinite(values.sum()):
+        return values
+    for row in values.is_infinite().arg_true():
+        raise ChalkError("table.infinite", column=values.name, place=place(row))
+    return values.fill_nan(None)
+
+
+def survey(
+    text: pl.Series,
+    kind: Kind | None = None,
+    missing: Sequence[str] = (),
+    decimal: str | None = None,
+) -> Survey:
+    """The kind of a column, unless `kind` dictates it, and its possible values."""
+    if kind != "categorical":
+        plain = None if missing else _plainly_written(text, kind, decimal)
+        if plain is not None:
+            return plain
+    written = text.unique()
+    distinct = gaps.tidy(written, missing)
+    cells = text if distinct.equals(written) else gaps.tidy(text, missing)
+    if kind == "categorical" or not (kind or distinct.str.contains(_VALUE_SHAPE).any()):
+        return Survey("categorical", cells)
+    unmarked, markers = gaps.without_markers(cells)
+    found = _plainly_written(unmarked, kind, decimal, markers)
+    return found or _freely_written(unmarked, kind, markers) or Survey("categorical", cells)
+
+
+def _plainly_written(
+    cells: pl.Series, kind: Kind | None, decimal: str | None, markers: Sequence[str] = ()
+) -> Survey | None:
+    """The quick case: a program wrote every cell, and Polars converts them all at once."""
+    glance = _glance(cells)
+    if kind == "date" or not glance or not numbers.looks_numeric(glance[0]):
+        days = None if kind == "numeric" else dates.iso_dates(cells)
+        if days is None:
+            return None
+        return Survey("date", cells, markers, dict.fromkeys(dates.ORDERS, days))
+    if not any(map(numbers.proves_point, glance)):
+        whole = cells.cast(pl.Int64, strict=False)
+        if whole.null_count() == cells.null_count():
+            if kind is None and numbers.has_codes(cells):
+                return Survey("categorical", cells, markers)
+            return Survey("numeric", cells, markers, dict.fromkeys(numbers.MARKS, whole))
+        glance = _glance(cells.filter(whole.is_null() & cells.is_not_null()))
+    if decimal != "," and any(map(numbers.proves_point, glance)):
+        real = cells.cast(pl.Float64, strict=False)
+        if real.null_count() == cells.null_count():
+            return Survey("numeric", cells, markers, {".": real})
+    return None
+
+
+def _glance(cells: pl.Series) -> list[str]:
+    return (cells.drop_nulls() if cells.has_nulls() else cells).head(_GLANCE).to_list()
+
+
+def _freely_written(cells: pl.Series, kind: Kind | None, markers: Sequence[str]) -> Survey | None:
+    distinct = cells.drop_nulls().unique(maintain_order=True)
+    if kind != "date":
+        column = Survey("numeric", cells, markers, numbers.read_numbers(distinct), distinct)
+        if kind or (_mostly_read(column, distinct) and not _are_labels(distinct)):
+            return column
+    # Dates are read one by one, so a long column has to show some near its top.
+    if kind or any(map(dates.looks_like_date, distinct.head(_GLANCE))):
+        column = Survey("date", cells, markers, dates.read_dates(distinct), distinct)
+        if kind or _mostly_read(column, distinct):
+            return column
+    return None
+
+
+def _mostly_read(column: Survey, distinct: pl.Series) -> bool:
+    """Whether the cells that have no value are slips, rather than a sign of categories.
+
+    `2, 3, 4, 5more` are categories, so whole numbers need a large majority, of the distinct
+    texts or of the cells. Fractions and dates are seldom labels, and need only a bare one.
+    """
+    values = column.readings[column.conventions[0]]
+    unread = values.null_count()
+    read = len(values) - unread
+    if not read:
+        return False
+    if read >= 4 * unread or (read > unread and not values.dtype.is_integer()):
+        return True
+    strays = column.cells.is_in(distinct.filter(values.is_null()).implode()).sum()
+    return strays * 20 <= column.cells.count()
+
+
+def _are_labels(distinct: pl.Series) -> bool:
+    """Whole numbers that name things: `007`, or `(1)`, `(2)`, `(3)`."""
+    if distinct.str.contains(r"\d[.,]\d").any():
+        return False
+    return numbers.has_codes(distinct) or distinct.str.contains(r"^[(（]\d+[)）]$").all()
