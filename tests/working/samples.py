@@ -160,3 +160,24 @@ def chain(levels: int) -> Tree:
         nodes.append(TreeNode(parent, f"≤ {level}", "yes", colour=0))
         nodes.append(TreeNode(parent, f"> {level}", f"x{level}", kind="test"))
     return Tree("chain", nodes)
+
+
+def random_tree(leaves: int, widest: int, labels: list[str], seed: int = 0) -> Tree:
+    """Nodes have up to `widest` branches, and the path to the last leaf is marked."""
+    random = np.random.default_rng(seed)
+    nodes: list[TreeNode] = []
+    stack: list[tuple[int | None, int, bool]] = [(None, leaves, True)]
+    while stack:
+        parent, count, is_marked = stack.pop()
+        edge = None if parent is None else str(random.choice(labels))
+        label, detail = str(random.choice(labels)), f"{count * 37} rows"
+        if count == 1:
+            kind = "folded" if random.random() < 0.2 else "leaf"
+            colour = int(random.integers(4))
+            nodes.append(TreeNode(parent, edge, label, detail, kind, colour, is_marked))
+            continue
+        cuts = np.sort(random.permutation(np.arange(1, count))[: widest - 1])
+        for place, share in enumerate(np.diff([0, *cuts, count])):
+            stack.append((len(nodes), int(share), is_marked and place == 0))
+        nodes.append(TreeNode(parent, edge, label, detail, "test", None, is_marked))
+    return Tree("random", nodes)

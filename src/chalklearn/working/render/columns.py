@@ -16,7 +16,7 @@ def column_widths(grid: Sequence[Sequence[str]], room: int) -> list[int]:
     columns = list(zip(*grid, strict=True))
     natural = [max(map(cell_len, column)) for column in columns]
     least = [
-        max((cell_len(word.rstrip()) for cell in column for word in unbreakable(cell)), default=0)
+        max((cell_len(word) for cell in column for word in unbreakable(cell)), default=0)
         for column in columns
     ]
     for limit in range(max(room, NARROWEST), NARROWEST - 1, -1):
@@ -41,7 +41,10 @@ def span(widths: Sequence[int]) -> int:
 
 
 def row_lines(cells: Sequence[str], widths: Sequence[int], right: Sequence[bool]) -> Iterator[str]:
-    wrapped = [wrap(cell, width, cell_len) for cell, width in zip(cells, widths, strict=True)]
+    wrapped = [
+        [cell] if cell_len(cell) <= width else wrap(cell, width, cell_len)
+        for cell, width in zip(cells, widths, strict=True)
+    ]
     for line in zip_longest(*wrapped, fillvalue=""):
         yield GAP.join(map(_padded, line, widths, right))
 

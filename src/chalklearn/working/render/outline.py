@@ -40,6 +40,10 @@ def outline(nodes: Sequence[TreeNode], lang: str) -> Iterator[tuple[str, str, bo
             yield branches, text, nodes[index].marked
 
 
+def outline_text(nodes: Sequence[TreeNode], lang: str) -> str:
+    return "\n".join(branches + text for branches, text, _ in outline(nodes, lang))
+
+
 def below(branches: str) -> str:
     """The lines that carry on under these branches."""
     return branches.replace("├─", "│ ").replace("└─", "  ")

@@ -16,7 +16,13 @@ from chalklearn.working.render.formula import sides
 from chalklearn.working.render.linear import linear
 from chalklearn.working.render.outline import below, outline
 from chalklearn.working.render.stand_ins import encodable
-from chalklearn.working.render.wording import MARK, numeric_columns, without_plots, words
+from chalklearn.working.render.wording import (
+    MARK,
+    numeric_columns,
+    point_padding,
+    without_plots,
+    words,
+)
 from chalklearn.working.render.wrapping import fill, unbreakable, wrap
 
 if TYPE_CHECKING:
@@ -110,8 +116,10 @@ class Writer:
             return
         rows = (table.header, *table.rows)
         grid = [[self.plain(words(cell, self.lang)) for cell in row] for row in rows]
-        room = self.width - len(INDENT)
-        widths, right = columns.column_widths(grid, room), numeric_columns(table)
+        right, room = numeric_columns(table), self.width - len(INDENT)
+        for row, padding in zip(grid[1:], point_padding(table, self.lang), strict=True):
+            row[:] = [cell + " " * spaces for cell, spaces in zip(row, padding, strict=True)]
+        widths = columns.column_widths(grid, room)
         for number, panel in enumerate(columns.panels(widths, room)):
             if number:
                 yield Line()

@@ -30,12 +30,24 @@ def is_number(value: object) -> bool:
 
 
 def numeric_columns(table: Table) -> list[bool]:
-    """Whether each column is right-aligned: at least half of its filled cells are numbers."""
+    """Whether each column is right-aligned: most of its filled cells are numbers."""
     columns = (
         [is_number(row[index]) for row in table.rows if row[index] not in (None, "")]
         for index in range(len(table.header))
     )
-    return [any(cells) and 2 * sum(cells) >= len(cells) for cells in columns]
+    return [2 * sum(cells) > len(cells) for cells in columns]
+
+
+def point_padding(table: Table, lang: str) -> list[list[int]]:
+    """For each cell, the spaces on its right that bring its column's decimal points into line."""
+    tails = [[_decimals(cell, lang) for cell in row] for row in table.rows]
+    longest = [max(tail or 0 for tail in column) for column in zip(*tails, strict=True)]
+    return [[0 if tail is None else longest[i] - tail for i, tail in enumerate(r)] for r in tails]
+
+
+def _decimals(cell: Value, lang: str) -> int | None:
+    """How many characters follow the whole part of a number."""
+    return len(words(cell, lang).lstrip("-0123456789")) if is_number(cell) else None
 
 
 def without_plots(blocks: Iterable[Block]) -> list[Block]:

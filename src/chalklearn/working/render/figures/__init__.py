@@ -1,0 +1,71 @@
+"""Trees and plots as pictures.
+
+Figures are built as objects and styled one by one: pyplot and `rcParams` belong to the user,
+and are shared between threads.
+"""
+
+from io import BytesIO
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+from chalklearn.language import ChalkError, say
+from chalklearn.working.blocks import Tree
+from chalklearn.working.plots import Plot
+from chalklearn.working.render.figures.plot import draw_plot
+from chalklearn.working.render.figures.style import POINTS_PER_INCH
+from chalklearn.working.render.figures.svg import tidied
+from chalklearn.working.render.figures.tree import draw_tree
+from chalklearn.working.render.wording import words
+
+PNG_DPI = 180
+LONGEST_SIDE = 30_000  # pixels; many viewers open nothing longer
+MOST_MEGAPIXELS = 60  # drawing takes four bytes for each pixel
+
+
+class Svg(NamedTuple):
+    text: str
+    width: float  # in points
+
+
+def to_svg(block: Tree | Plot, lang: str) -> Svg:
+    """An <svg> element that can be a file of its own or sit in a page."""
+    figure = _draw(block, lang)
+    if isinstance(block, Tree):
+        unnamed = say("working.tree_label", count=len(block.nodes))
+    else:
+        unnamed = say("working.plot_label")
+    label = words(block.caption, lang) or words(unnamed, lang)
+    text = tidied(_saved(figure, "svg"), block.id, label)
+    return Svg(text, figure.get_figwidth() * POINTS_PER_INCH)
+
+
+def to_png(block: Tree | Plot, lang: str) -> bytes:
+    figure = _draw(block, lang)
+    width, height = (round(inches * PNG_DPI) for inches in figure.get_size_inches())
+    if max(width, height) > LONGEST_SIDE or width * height > MOST_MEGAPIXELS * 1e6:
+        raise ChalkError(
+            "working.too_large_for_png",
+            width=width,
+            height=height,
+            side=LONGEST_SIDE,
+            millions=MOST_MEGAPIXELS,
+        )
+    return _saved(figure, "png")
+
+
+def _draw(block: Tree | Plot, lang: str) -> Figure:
+    return draw_tree(block, lang) if isinstance(block, Tree) else draw_plot(block, lang)
+
+
+def _saved(figure: Figure, format: str) -> bytes:
+    file = BytesIO()
+    figure.savefig(
+        file,
+        format=format,
+        dpi=PNG_DPI,
+        facecolor="white",
+        transparent=False,
+        bbox_inches=figure.bbox_inches,
+    )
+    return file.getvalue()

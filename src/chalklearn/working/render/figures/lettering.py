@@ -1,0 +1,69 @@
+"""The font of every figure, and text measured in it."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from matplotlib import get_data_path
+from matplotlib.font_manager import FontEntry, FontPath, FontProperties, fontManager, get_font
+from matplotlib.ft2font import LoadFlags
+from noto_cjk_sans_otc import FONT_PATH
+
+from chalklearn.working.render.figures.style import INK
+from chalklearn.working.render.wrapping import fill, unbreakable
+
+SIMPLIFIED_CHINESE = 2  # the collection's faces are Japanese, Korean, Simplified Chinese, …
+BUNDLED = Path(get_data_path(), "fonts", "ttf")
+# In order of preference. DejaVu adds letters such as ł and ₂. The last has a symbol for every
+# character, and Matplotlib warns of missing glyphs unless it is asked for by name.
+FACES = {
+    "chalklearn Noto Sans": FontPath(str(FONT_PATH), SIMPLIFIED_CHINESE),
+    "chalklearn DejaVu Sans": FontPath(str(BUNDLED / "DejaVuSans.ttf"), 0),
+    "chalklearn Last Resort": FontPath(str(BUNDLED / "LastResortHE-Regular.ttf"), 0),
+}
+LAST_RESORT_WIDTH = 1.15
+LINE_HEIGHT = 1.3
+
+# Falling back from one font to the next works only by family name. Names of our own leave the
+# user's figures as they were.
+fontManager.ttflist.extend(
+    FontEntry(face.path, face.face_index, name, size="scalable") for name, face in FACES.items()
+)
+
+
+def font(size: float) -> FontProperties:
+    return FontProperties(family=list(FACES), style="normal", weight="normal", size=size)
+
+
+def text_style(size: float, colour: str = INK) -> dict[str, Any]:
+    """Properties for a Matplotlib Text, under which `$` is only a dollar sign."""
+    return {"fontproperties": font(size), "color": colour, "parse_math": False, "usetex": False}
+
+
+def text_width(text: str, size: float) -> float:
+    return size * sum(map(_advance, text))
+
+
+def wrapped(text: str, size: float, width: float) -> list[str]:
+    """Lines no wider than `width` points. Only a word that is wider alone is broken."""
+    pieces = []
+    for word in unbreakable(text):
+        pieces += [word] if text_width(word.rstrip(), size) <= width else list(word)
+    return fill(pieces, width, lambda piece: text_width(piece, size)) if pieces else []
+
+
+def block_size(lines: list[str], size: float) -> tuple[float, float]:
+    width = max((text_width(line, size) for line in lines), default=0.0)
+    return width, len(lines) * size * LINE_HEIGHT
+
+
+@cache
+def _advance(character: str) -> float:
+    """The width of a character at a size of one point."""
+    faces = (get_font(path) for path in FACES.values())
+    face = next((face for face in faces if face.get_char_index(ord(character))), None)
+    if face is None:
+        return LAST_RESORT_WIDTH
+    face.set_size(100, 72)
+    # The advance is in 65,536ths of a pixel.
+    return face.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100

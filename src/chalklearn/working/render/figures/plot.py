@@ -1,0 +1,154 @@
+"""The frame of a plot: its size, axes, legend and colour bar. Lengths are in points."""
+
+import math
+from collections.abc import Sequence
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+
+from chalklearn.working.plots import Axis, Bars, Plot, Regions
+from chalklearn.working.render.figures import style
+from chalklearn.working.render.figures.layers import colour_scale, draw_layers, layer_values
+from chalklearn.working.render.figures.lettering import (
+    LINE_HEIGHT,
+    font,
+    text_style,
+    text_width,
+    wrapped,
+)
+from chalklearn.working.render.figures.ticks import ticks
+from chalklearn.working.render.wording import words
+from chalklearn.working.render.wrapping import unbreakable
+
+WIDTH, HEIGHT = 500.0, 300.0
+AXIS_LENGTH = 360.0  # about what labels and a colour bar leave of the width
+LABEL_SIZE, TICK_SIZE = 12.0, 11.0
+LINE = TICK_SIZE * LINE_HEIGHT
+NAME_WIDTH = 150.0  # names of categories and classes wrap here
+MOST_LINES = 4
+MOST_NAMES = 60  # beyond this, only every second, third, … category is named
+
+
+def draw_plot(plot: Plot, lang: str) -> Figure:
+    figure = Figure(layout="constrained")
+    axes = figure.add_subplot(facecolor="white")
+    axes.set_xscale("log" if plot.x.scale == "log" else "linear")
+    axes.set_yscale("log" if plot.y.scale == "log" else "linear")
+    scale = colour_scale(plot.layers)
+    entries = draw_layers(axes, plot.layers, scale, lang)
+    axes.autoscale_view()
+    _rules(axes, plot)
+    height = _y_axis(axes, plot, lang) + _x_axis(axes, plot.x, lang) + _legend(figure, entries)
+    if any(layer_values(layer) is not None for layer in plot.layers):
+        _colour_bar(figure, axes, scale, Axis(plot.shade), lang)
+    figure.set_size_inches(WIDTH / style.POINTS_PER_INCH, height / style.POINTS_PER_INCH)
+    return figure
+
+
+def _has(plot: Plot, kind: type) -> bool:
+    return any(isinstance(layer, kind) for layer in plot.layers)
+
+
+def _rules(axes: Axes, plot: Plot) -> None:
+    for side, spine in axes.spines.items():
+        spine.set(visible=side in ("left", "bottom"), edgecolor=style.RULE, linewidth=0.8)
+    axes.set_axisbelow(True)
+    axes.grid(False)
+    if not _has(plot, Regions):
+        axes.grid(True, axis="x" if _has(plot, Bars) else "both", color=style.PALE, linewidth=0.6)
+
+
+def _y_axis(axes: Axes, plot: Plot, lang: str) -> float:
+    """Returns the height that the plot needs for it."""
+    if plot.y.ticks:
+        axes.set_ylim(-0.5, len(plot.y.ticks) - 0.5)
+    marks = ticks(plot.y, *axes.get_ylim(), 6, lang)
+    if _has(plot, Bars):
+        axes.invert_yaxis()
+    else:
+        marks = _thinned(marks, MOST_NAMES)
+    names = {place: _name(text, NAME_WIDTH) for place, text in marks.items()}
+    row = LINE * max(map(len, names.values()), default=1) + 9
+    height = max(row * len(names) + 30, 90 if _has(plot, Bars) else HEIGHT)
+    _mark(axes.yaxis, names, words(plot.y.label, lang), height)
+    return height
+
+
+def _x_axis(axes: Axes, axis: Axis, lang: str) -> float:
+    """Returns the height of its labels. Those too wide to stand side by side are turned."""
+    if axis.ticks:
+        axes.set_xlim(-0.5, len(axis.ticks) - 0.5)
+    for most in (8, 6, 4, 3):
+        marks = _thinned(ticks(axis, *axes.get_xlim(), most, lang), int(AXIS_LENGTH / LINE))
+        widest = max((text_width(text, TICK_SIZE) for text in marks.values()), default=0)
+        room = AXIS_LENGTH / max(len(marks), 1) - 4
+        if widest <= room:
+            break
+    pieces = (piece for text in marks.values() for piece in unbreakable(text))
+    is_turned = any(text_width(piece, TICK_SIZE) > room for piece in pieces) or widest > 3 * room
+    if is_turned:
+        lines = max(int(room / LINE), 1)
+        names = {place: _name(text, NAME_WIDTH, lines) for place, text in marks.items()}
+    else:
+        names = {place: _name(text, room) for place, text in marks.items()}
+    _mark(axes.xaxis, names, words(axis.label, lang), AXIS_LENGTH)
+    axes.tick_params(axis="x", labelrotation=90 if is_turned else 0)
+    return min(widest, NAME_WIDTH) if is_turned else LINE * max(map(len, names.values()), default=1)
+
+
+def _thinned(marks: dict[float, str], most: int) -> dict[float, str]:
+    return dict(list(marks.items())[:: math.ceil(len(marks) / most) or 1])
+
+
+def _name(text: str, width: float, most: int = MOST_LINES, size: float = TICK_SIZE) -> list[str]:
+    """The text wrapped. If it has more than `most` lines it is cut, to leave room for the data."""
+    lines = wrapped(text, size, width)
+    return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1] + "…"]
+
+
+def _mark(drawn: DrawnAxis, names: dict[float, list[str]], label: str, length: float) -> None:
+    drawn.set_tick_params(color=style.RULE, direction="out", length=3)
+    texts = ["\n".join(lines) for lines in names.values()]
+    drawn.set_ticks(list(names), texts, **text_style(TICK_SIZE, style.QUIET))
+    drawn.set_ticks([], minor=True)
+    title = "\n".join(_name(label, length, size=LABEL_SIZE))
+    drawn.set_label_text(title, **text_style(LABEL_SIZE))
+
+
+def _legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> float:
+    """Puts it above the axes, where it hides nothing, and returns its height."""
+    if not entries:
+        return 0
+    names = [_name(text, NAME_WIDTH) for _, text in entries]
+    widest = max((text_width(line, TICK_SIZE) for lines in names for line in lines), default=0)
+    columns = min(len(names), int((WIDTH - 20) / (widest + 3.6 * TICK_SIZE)))
+    legend = figure.legend(
+        [artist for artist, _ in entries],
+        ["\n".join(lines) for lines in names],
+        loc="outside upper center",
+        ncols=columns,
+        prop=font(TICK_SIZE),
+        frameon=False,
+        handlelength=1.6,
+        handletextpad=0.5,
+        columnspacing=1.4,
+    )
+    for text in legend.get_texts():
+        text.set(**text_style(TICK_SIZE))
+    for line in legend.get_lines():
+        line.set_markersize(7.5)
+    return math.ceil(len(names) / columns) * (LINE * max(map(len, names)) + 6) + 10
+
+
+def _colour_bar(figure: Figure, axes: Axes, scale: ScalarMappable, axis: Axis, lang: str) -> None:
+    bar = figure.colorbar(scale, ax=axes, pad=0.03, aspect=25)
+    bar.ax.spines[:].set_visible(False)
+    # Each band overlaps the next, or hairlines show between them.
+    for bands in bar.ax.collections:
+        bands.set_edgecolor("face")
+    marks = ticks(axis, *bar.ax.get_ylim(), 6, lang)
+    names = {place: [text] for place, text in marks.items()}
+    _mark(bar.ax.yaxis, names, words(axis.label, lang), HEIGHT)

@@ -1,0 +1,83 @@
+"""A Working as a web page, or as a fragment for a notebook. The markup is in `templates/`."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from chalklearn.language import say
+from chalklearn.working.blocks import Block, Section, Tree
+from chalklearn.working.document import Working
+from chalklearn.working.plots import Plot
+from chalklearn.working.render import wording
+from chalklearn.working.render.formula import sides
+from chalklearn.working.render.mathml import math_terms
+from chalklearn.working.render.outline import outline_text
+
+FEWEST_FOR_CONTENTS = 5
+LONG_CELL = 24  # characters, above which a cell may wrap
+
+
+def to_page(working: Working, lang: str) -> str:
+    entries = _contents(working.blocks, level=1)
+    contents = entries if len(entries) >= FEWEST_FOR_CONTENTS else []
+    return _render("page.html", working, lang, anchors=True, contents=contents)
+
+
+def to_fragment(working: Working, lang: str) -> str:
+    """It has no anchors, since a notebook may show many Workings with the same ids."""
+    return _render("fragment.html", working, lang, anchors=False)
+
+
+def _render(template: str, working: Working, lang: str, **context: object) -> str:
+    page = _environment().get_template(template)
+    return page.render(working=working, lang=lang, **context) + "\n"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        words=wording.words,
+        numeric_columns=wording.numeric_columns,
+        point_padding=wording.point_padding,
+        sides=sides,
+        math_terms=math_terms,
+        outline_text=outline_text,
+        picture=_picture,
+        anchor=_anchor,
+        block_type=lambda block: type(block).__name__,
+    )
+    environment.globals.update(say=say, MARK=wording.MARK, LONG_CELL=LONG_CELL)
+    return environment
+
+
+def _contents(blocks: Sequence[Block], level: int) -> list[tuple[int, Section]]:
+    """The sections with their levels, leaving out what is folded away inside another."""
+    entries = []
+    for block in blocks:
+        if isinstance(block, Section) and (level <= 2 or not block.folded):
+            inner = [] if block.folded else _contents(block.blocks, level + 1)
+            entries += [(level, block), *inner]
+    return entries
+
+
+def _anchor(id: str) -> str:
+    return re.sub(r"\s", "_", wording.harmless(id))
+
+
+def _picture(block: Tree | Plot, lang: str) -> tuple[Markup, int]:
+    """The SVG and its width in points."""
+    from chalklearn.working.render.figures import to_svg
+
+    svg = to_svg(block, lang)
+    return Markup(svg.text), round(svg.width)

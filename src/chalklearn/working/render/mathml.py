@@ -1,0 +1,98 @@
+"""Formulas as MathML. All text goes in through `Markup.format`, which escapes it."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from chalklearn.working.maths import Expr, Math
+from chalklearn.working.render.formula import (
+    base,
+    flat,
+    is_call,
+    is_function,
+    is_prefix,
+    kind,
+    sign,
+    terms,
+    value_text,
+)
+from chalklearn.working.render.wording import is_number
+
+THIN_SPACE = Markup('<mspace width="0.17em"></mspace>')
+
+
+def math_terms(expr: Expr, lang: str) -> list[Markup]:
+    """One <math> for each term, because browsers end a line only between such elements."""
+    return [
+        Markup('<math displaystyle="true">{}</math>').format(_row(term, lang, carries_on=index > 0))
+        for index, term in enumerate(terms(expr))
+    ]
+
+
+def mathml(expr: Expr, lang: str) -> Markup:
+    if not isinstance(expr, Math):
+        return _element("mn" if is_number(expr) else "mtext", value_text(expr, lang))
+    match expr.kind, expr.parts:
+        case "var" | "name" | "op", (symbol,) if not isinstance(symbol, Math):
+            return _symbol(expr.kind, value_text(symbol, lang))
+        case "group", (inside,):
+            return _fenced("(", inside, ")", lang)
+        case "abs", (inside,):
+            return _fenced("|", inside, "|", lang)
+        case "frac", (top, bottom):
+            return _element("mfrac", mathml(top, lang), mathml(bottom, lang))
+        case "sub" | "sup", (body, script):
+            return _element(f"m{expr.kind}", mathml(base(body), lang), mathml(script, lang))
+        case "sqrt", (inside,):
+            return _element("msqrt", mathml(inside, lang))
+        case "sum", (index, body):
+            sigma = _element("munder", _element("mo", "∑"), mathml(index, lang))
+            return _element("mrow", sigma, mathml(body, lang))
+        case _:
+            return _row(flat(expr), lang)
+
+
+def _element(tag: str, *content: str) -> Markup:
+    return Markup("<{0}>{1}</{0}>").format(tag, Markup().join(content))
+
+
+def _symbol(kind: str, text: str) -> Markup:
+    """MathML sets one letter in italics and a longer name upright, unless told otherwise."""
+    if kind == "name" and len(text) == 1:
+        return Markup('<mi mathvariant="normal">{}</mi>').format(text)
+    if kind == "var" and len(text) > 1:
+        return Markup('<mi class="italic">{}</mi>').format(text)
+    return _element("mo" if kind == "op" else "mi", text)
+
+
+def _fenced(left: str, inside: Expr, right: str, lang: str) -> Markup:
+    fence = Markup('<mo stretchy="{}">{{}}</mo>').format("true" if _is_tall(inside) else "false")
+    return _element("mrow", fence.format(left), mathml(inside, lang), fence.format(right))
+
+
+def _is_tall(expr: Expr) -> bool:
+    return isinstance(expr, Math) and (
+        expr.kind in ("frac", "sum") or any(map(_is_tall, expr.parts))
+    )
+
+
+def _row(parts: Sequence[Expr], lang: str, carries_on: bool = False) -> Markup:
+    """A row that `carries_on` from another begins with an operator between two terms."""
+    pieces = []
+    for index, part in enumerate(parts):
+        if index and _needs_space(parts[index - 1], part):
+            pieces.append(THIN_SPACE)
+        if carries_on and index == 0:
+            pieces.append(Markup('<mo form="infix">{}</mo>').format(sign(part)))
+        elif is_prefix(parts, index):
+            pieces.append(Markup('<mo form="prefix">{}</mo>').format(sign(part)))
+        else:
+            pieces.append(mathml(part, lang))
+    return _element("mrow", *pieces)
+
+
+def _needs_space(left: Expr, right: Expr) -> bool:
+    """Names and words would run into their neighbours; operators bring their own space."""
+    if sign(left) or sign(right) or is_call(left, right):
+        return False
+    return any(is_function(part) or kind(part) == "value" for part in (left, right))
