@@ -1,1 +1,57 @@
 """Classical machine learning that shows its working."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from chalklearn import datasets
+    from chalklearn.language import ChalkError
+    from chalklearn.table.reader import read_table
+    from chalklearn.trees.estimators import (
+        C45Classifier,
+        CARTClassifier,
+        CARTRegressor,
+        ID3Classifier,
+    )
+    from chalklearn.workflow.fitting import fit_table
+    from chalklearn.workflow.model_file import load, save
+    from chalklearn.working import Working
+
+__all__ = [
+    "C45Classifier",
+    "CARTClassifier",
+    "CARTRegressor",
+    "ChalkError",
+    "ID3Classifier",
+    "Working",
+    "datasets",
+    "fit_table",
+    "load",
+    "read_table",
+    "save",
+]
+
+# Each name is imported when it is first used, so that `chalklearn --help` does not wait for SciPy.
+# The estimators are found through the registry.
+_HOMES = {
+    "ChalkError": "language",
+    "Working": "working",
+    "fit_table": "workflow.fitting",
+    "load": "workflow.model_file",
+    "read_table": "table.reader",
+    "save": "workflow.model_file",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'chalklearn' has no attribute {name!r}")
+    if name == "datasets":
+        return import_module("chalklearn.datasets")
+    if name in _HOMES:
+        return getattr(import_module(f"chalklearn.{_HOMES[name]}"), name)
+    return import_module("chalklearn.workflow.registry").estimator_class(name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,234 @@
+"""The scikit-learn contract, once: how every estimator takes its tables and keeps its state."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
+
+from chalklearn.language import ChalkError, Value, say, suggestion
+from chalklearn.table.intake import Array, Source, as_source
+from chalklearn.table.schema import Column, Schema
+from chalklearn.table.target import (
+    Classes,
+    encode_classes,
+    encode_numbers,
+    encode_weights,
+    label_value,
+    learn_classes,
+    target_name,
+)
+from chalklearn.working import Working
+
+MOST_ROWS = 60_000_000
+MOST_CLASSES = 2_000
+
+
+class Rows(NamedTuple):
+    """Rows as arrays. `target` holds class indices or numbers; no `weight` means 1 for each."""
+
+    matrix: Array
+    target: Array
+    weight: Array | None
+    numbers: Array  # what the user calls each row, from 1
+
+    def take(self, rows: Array) -> "Rows":
+        weight = None if self.weight is None else self.weight[rows]
+        return Rows(self.matrix[rows], self.target[rows], weight, self.numbers[rows])
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The names of things in a fitted model. `classes` is None for regression."""
+
+    schema: Schema
+    target: str
+    classes: Classes | None
+
+    @property
+    def labels(self) -> list[Value]:
+        return [label_value(label) for label in self.classes.labels] if self.classes else []
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """A learner has `categorical` and `keep_case` among its parameters, and ends `fit` with
+    `_remember`. Beyond `fit` and `predict`, the workflow uses the methods here that raise.
+    """
+
+    heading_: Heading
+
+    def describe(self, *, full: bool = False) -> Working:
+        """The fitted model as a person reads it."""
+        raise NotImplementedError
+
+    def explain_prediction(self, row: Any) -> Working:
+        """Why one row gets its answer."""
+        raise NotImplementedError
+
+    def _arrays(self) -> dict[str, Array]:
+        """What was learned, for the model file. No array may hold objects."""
+        raise NotImplementedError
+
+    def _restore(self, arrays: Mapping[str, Array]) -> None:
+        """Takes back `_arrays()`, raising ValueError if they do not make a model."""
+        raise NotImplementedError
+
+    def _keep_parameters(self, arguments: Mapping[str, Any]) -> None:
+        """For `__init__`, given its `locals()`: each parameter is kept under its own name."""
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "heading_" in self.__dict__
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self._fitted().schema.columns)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        if not self._fitted().schema.named:
+            raise AttributeError("The model was fitted on columns with no names.")
+        return np.array(self.heading_.schema.names, object)
+
+    @property
+    def classes_(self) -> Array:
+        classes = self._fitted().classes
+        if classes is None:
+            raise AttributeError("A regressor has no classes.")
+        return classes.labels
+
+    def _fitted(self) -> Heading:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.heading_
+
+    def _learn_table(self, X: Any, y: Any, sample_weight: Any) -> tuple[Heading, Rows]:
+        if y is None:
+            raise ChalkError("no_target", model=type(self).__name__)
+        source = as_source(X)
+        if source.shape[0] > MOST_ROWS:
+            raise ChalkError("too_many_rows", rows=source.shape[0], limit=MOST_ROWS)
+        schema = Schema.learn(source, self.categorical, self.keep_case)
+        name = target_name(y)
+        classes, target = learn_classes(y) if is_classifier(self) else (None, encode_numbers(y))
+        rows = _rows(schema.encode(source), target, sample_weight)
+        if classes and len(classes.labels) == 1:
+            raise ChalkError("one_class", name=name, label=label_value(classes.labels[0]))
+        if classes and len(classes.labels) > MOST_CLASSES:
+            count = len(classes.labels)
+            raise ChalkError("too_many_classes", name=name, count=count, limit=MOST_CLASSES)
+        return Heading(schema, name, classes), rows
+
+    def _encode_rows(self, heading: Heading, X: Any, y: Any, sample_weight: Any = None) -> Rows:
+        """More rows for a table that has been learned, such as validation rows."""
+        classes = heading.classes
+        target = encode_classes(y, classes.labels) if classes else encode_numbers(y)
+        return _rows(self._encode(heading.schema, as_source(X)), target, sample_weight)
+
+    def _encode(self, schema: Schema, source: Source) -> Array:
+        has, needs = source.shape[1], len(schema.columns)
+        if has != needs and not (schema.named and source.names):
+            raise ChalkError("column_count", has=has, needs=needs, model=type(self).__name__)
+        return schema.encode(source)
+
+    def _remember(self, heading: Heading, *tables: Rows | None) -> Self:
+        self.heading_, self.fingerprint_ = heading, _fingerprint(tables)
+        return self
+
+    def _check_same_table(self, *tables: Rows | None) -> None:
+        if _fingerprint(tables) != self.fingerprint_:
+            raise ChalkError("other_table")
+
+    def _state(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """The fitted model as JSON values and arrays."""
+        heading = self._fitted()
+        facts = {"schema": asdict(heading.schema), "target": heading.target, "classes": None}
+        if classes := heading.classes:
+            is_dates = classes.labels.dtype.kind in "MmS"
+            facts["classes"] = {
+                "labels": (classes.labels.astype(str) if is_dates else classes.labels).tolist(),
+                "dtype": classes.labels.dtype.str,
+                "order": classes.order.tolist(),
+                "declared": classes.declared,
+            }
+        return facts | {"fingerprint": self.fingerprint_}, self._arrays()
+
+    def _set_state(self, facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> Self:
+        stored, classes = facts["schema"], None
+        columns = [c | {"categories": tuple(c["categories"])} for c in stored["columns"]]
+        schema = Schema(
+            tuple(Column(**column) for column in columns), stored["named"], tuple(stored["markers"])
+        )
+        if is_classifier(self):
+            found = facts["classes"]
+            labels, order = np.array(found["labels"], found["dtype"]), np.array(found["order"])
+            classes = Classes(labels, order, int(found["declared"]))
+            if sorted(order) != list(range(len(labels))):
+                raise ValueError("the classes do not match their order")
+        self.heading_ = Heading(schema, str(facts["target"]), classes)
+        self.fingerprint_ = facts["fingerprint"]
+        self._restore(arrays)
+        return self
+
+    def _check_choice(self, name: str, choices: Iterable[str | None]) -> None:
+        value, choices = getattr(self, name), list(choices)
+        if not (value is None or isinstance(value, str)) or value not in choices:
+            hint = suggestion(str(value), [str(choice) for choice in choices])
+            raise ChalkError("bad_choice", name=name, value=str(value), hint=hint)
+
+    def _check_number(
+        self,
+        name: str,
+        least: float,
+        most: float = np.inf,
+        *,
+        whole: bool = False,
+        optional: bool = False,
+    ) -> None:
+        value: Any = getattr(self, name)
+        is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+        if (value is None and optional) or (is_number and least <= value <= most):
+            return
+        kind = say("whole_number") if whole else say("number")
+        if most == np.inf:
+            raise ChalkError("below_range", name=name, value=str(value), kind=kind, least=least)
+        raise ChalkError(
+            "outside_range", name=name, value=str(value), kind=kind, least=least, most=most
+        )
+
+    def _check_switches(self, *names: str) -> None:
+        for name in names:
+            if not isinstance(getattr(self, name), bool | np.bool_):
+                raise ChalkError("not_a_switch", name=name, value=str(getattr(self, name)))
+
+
+def _rows(matrix: Array, target: Array, sample_weight: Any) -> Rows:
+    if len(matrix) != len(target):
+        raise ChalkError("unequal_lengths", rows=len(matrix), targets=len(target))
+    weight = encode_weights(sample_weight, len(matrix))
+    return Rows(matrix, target, weight, np.arange(1, len(matrix) + 1))
+
+
+def _fingerprint(tables: Iterable[Rows | None]) -> int:
+    """A checksum of the values, the same in either memory order. It guards against mistakes."""
+    checksum = 0
+    for rows in filter(None, tables):
+        block = max(1, 20_000 // rows.matrix.shape[1])  # a copy of it stays in the cache
+        for array in (
+            rows.matrix,
+            rows.target,
+            np.empty(0) if rows.weight is None else rows.weight,
+        ):
+            for start in range(0, len(array), block):
+                checksum = zlib.crc32(np.ascontiguousarray(array[start : start + block]), checksum)
+    return checksum

@@ -1,0 +1,203 @@
+"""The one door for data: a Schema is learned at `fit`, and turns any table into a matrix.
+
+In the matrix a number is itself, a date is days since 1970-01-01, a category is its place in
+the column's `categories`, and a gap is NaN.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from chalklearn.language import ChalkError, Value, listing, say
+from chalklearn.progress import notice
+from chalklearn.table.intake import Array, Source, as_text
+from chalklearn.table.kinds import parse_column, stray_cell
+from chalklearn.table.names import find_column, match_column
+from chalklearn.table.spelling import commonest_spellings, spelling_key
+
+MOST_CATEGORIES = 50_000
+ALWAYS_MISSING = ("", "?", "#N/A")
+EPOCH = datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Column:
+    """`categories` are in declared order where there is one, and otherwise sorted."""
+
+    name: str
+    kind: Literal["numeric", "date", "categorical", "ordered"] = "numeric"
+    categories: tuple[str, ...] = ()
+    keep_case: bool = False
+
+    def decode(self, cell: float) -> Value:
+        """A cell of the matrix as the user would know it."""
+        if cell != cell:
+            return None
+        if self.kind == "date":
+            moment = EPOCH + timedelta(milliseconds=round(cell * 86_400_000))
+            return moment.date() if cell % 1 == 0 else moment
+        return float(cell) if self.kind == "numeric" else self.categories[int(cell)]
+
+    def encode(self, cells: pl.Series) -> Array:
+        """A category that training never saw becomes a gap."""
+        if cells.null_count() == len(cells):
+            return np.full(len(cells), np.nan)
+        if self.kind == "categorical" or self.kind == "ordered":
+            text = cells if isinstance(cells.dtype, pl.Enum) else as_text(cells)
+            found = text.unique().drop_nulls()
+            codes = pl.Series([self.code(name) for name in found], dtype=pl.Float64)
+            return text.replace_strict(found, codes, return_dtype=pl.Float64).to_numpy()
+        if cells.dtype == pl.String or cells.dtype in (pl.Categorical, pl.Enum):
+            cells = parse_column(cells.cast(pl.String), self.kind)
+        if (cells.dtype in (pl.Date, pl.Datetime)) != (self.kind == "date"):
+            if self.kind == "date":
+                raise ChalkError("table.needs_dates", name=self.name)
+            raise ChalkError("table.needs_numbers", name=self.name)
+        if self.kind == "date":
+            moments = cells.cast(pl.Datetime("ms")) if cells.dtype == pl.Date else cells
+            return moments.dt.replace_time_zone(None).dt.epoch("ms").to_numpy() / 86_400_000
+        if cells.dtype == pl.Duration:
+            return cells.dt.total_microseconds().to_numpy() / 1e6
+        return cells.cast(pl.Float64).to_numpy()
+
+    def code(self, text: str) -> int | None:
+        """The category that is spelled this way, or differs only in case and outer spaces."""
+        exact, loose = self._codes
+        return exact[text] if text in exact else loose.get(spelling_key(text, self.keep_case))
+
+    @cached_property
+    def _codes(self) -> tuple[dict[str, int], dict[str, int]]:
+        exact = {name: code for code, name in enumerate(self.categories)}
+        return exact, {spelling_key(name, self.keep_case): exact[name] for name in reversed(exact)}
+
+
+@dataclass(frozen=True)
+class Schema:
+    """`named` is False if the columns had no names, and are called x0, x1, and so on.
+
+    `markers` are the words that the user declared missing in the training file. A file to
+    predict for is read with them too.
+    """
+
+    columns: tuple[Column, ...]
+    named: bool
+    markers: tuple[str, ...] = ()
+
+    @classmethod
+    def learn(cls, source: Source, categorical: Any = None, keep_case: bool = False) -> "Schema":
+        """`categorical` names the columns of codes, by name, by position or as a mask."""
+        names = source.names or [f"x{j}" for j in range(source.shape[1])]
+        codes = _positions(categorical, names)
+        plain = isinstance(source.data, np.ndarray) and source.data.dtype.kind in "iuf"
+        columns = (
+            Column(name)
+            if plain and j not in codes
+            else _learn_column(source.column(j, name), j in codes, source.is_ordered(j), keep_case)
+            for j, name in enumerate(names)
+        )
+        return cls(tuple(columns), source.names is not None)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def positions(self, source: Source) -> Sequence[int]:
+        """Where each column is in a table: by name if both have names, and otherwise in order."""
+        if not self.named or source.names is None or source.names == self.names:
+            return range(len(self.columns))
+        found = [match_column(name, source.names) for name in self.names]
+        # A loose match may not take a column that another has by its exact name.
+        lacking: list[Value] = [
+            name
+            for name, match in zip(self.names, found, strict=True)
+            if match is None or (match != name and match in self.names)
+        ]
+        if lacking:
+            has = listing(list(source.names), limit=20)
+            raise ChalkError("table.lacks_columns", lacking=listing(lacking, limit=20), has=has)
+        place = {name: j for j, name in enumerate(source.names)}
+        return [place[str(name)] for name in found]
+
+    def encode(self, source: Source) -> Array:
+        """A contiguous float64 matrix, in either order. It may be the user's own: do not write."""
+        positions = self.positions(source)
+        numeric = all(column.kind == "numeric" for column in self.columns)
+        matrix = source.numbers(positions) if numeric else None
+        if matrix is None:
+            matrix = np.empty((source.shape[0], len(self.columns)), order="F")
+            for j, column in enumerate(self.columns):
+                matrix[:, j] = column.encode(source.column(positions[j], column.name))
+        if not (matrix.flags.forc and matrix.flags.aligned):
+            matrix = matrix.copy()
+        if np.isinf(matrix).any():
+            row, j = np.argwhere(np.isinf(matrix))[0]
+            raise ChalkError("table.infinite_cell", name=self.names[j], row=int(row) + 1)
+        return matrix
+
+    def unseen(self, source: Source) -> dict[str, list[str]]:
+        """For each column that has any, the table's categories that training never saw."""
+        unseen = {}
+        for column, j in zip(self.columns, self.positions(source), strict=True):
+            if column.categories:
+                found = as_text(source.column(j, column.name)).drop_nulls().unique().sort()
+                new = [t for t in found if column.code(t) is None and not _is_gap(t)]
+                unseen |= {column.name: new} if new else {}
+        return unseen
+
+
+def _is_gap(text: str) -> bool:
+    return text.strip() in ALWAYS_MISSING
+
+
+def _positions(chosen: Any, names: Sequence[str]) -> set[int]:
+    if chosen is None:
+        return set()
+    items = list(chosen) if isinstance(chosen, Iterable) and type(chosen) is not str else [chosen]
+    if items and all(isinstance(item, bool | np.bool_) for item in items):
+        items = np.flatnonzero(items).tolist()
+    positions = set()
+    for item in items:
+        if isinstance(item, str):
+            positions.add(names.index(find_column(item, names)))
+        elif item in range(-len(names), len(names)):
+            positions.add(int(item) % len(names))
+        else:
+            raise ChalkError("table.no_position", position=str(item), count=len(names))
+    return positions
+
+
+def _learn_column(cells: pl.Series, is_codes: bool, is_ordered: bool, keep_case: bool) -> Column:
+    name, dtype = cells.name, cells.dtype
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
+        raise ChalkError("table.unusable_column", name=name, kind=str(dtype))
+    if isinstance(dtype, pl.Enum):
+        categories = dtype.categories.to_list()
+    elif not is_codes and dtype in (pl.Date, pl.Datetime):
+        return Column(name, "date")
+    elif not is_codes and (dtype.is_numeric() or dtype in (pl.Duration, pl.Null)):
+        return Column(name)
+    elif dtype not in (pl.String, pl.Categorical):
+        categories = as_text(cells.unique().sort()).drop_nulls().to_list()
+    else:
+        counts = as_text(cells).alias("text").drop_nulls().value_counts()
+        if dtype == pl.String and not is_codes and (stray := stray_cell(counts["text"])):
+            raise ChalkError("table.stray_in_frame", name=name, cell=stray)
+        categories = _spellings(name, {t: n for t, n in counts.rows() if not _is_gap(t)}, keep_case)
+    if len(categories) > MOST_CATEGORIES:
+        count = len(categories)
+        raise ChalkError("table.many_categories", name=name, count=count, limit=MOST_CATEGORIES)
+    return Column(name, "ordered" if is_ordered else "categorical", tuple(categories), keep_case)
+
+
+def _spellings(name: str, counts: dict[str, int], keep_case: bool) -> list[str]:
+    chosen = commonest_spellings(counts, keep_case)
+    categories = sorted(set(chosen.values()))
+    if len(categories) < len(chosen):
+        merged: list[Value] = [f"“{a}” → “{b}”" for a, b in chosen.items() if a != b]
+        notice(say("table.merged_in_frame", name=name, merged=listing(merged, limit=5)))
+    return categories

@@ -1,0 +1,115 @@
+"""The column to predict, and the rows' weights, as arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from chalklearn.language import ChalkError, Value
+from chalklearn.table.intake import Array, as_series, as_text, is_pandas
+
+LARGEST_TARGET = 1e100  # its square, summed over the rows, must stay finite
+
+
+@dataclass(frozen=True)
+class Classes:
+    """`labels` are sorted, as scikit-learn's metrics expect. `order` lists their indices in the
+    order in which they win ties, and `declared` counts those without a row too.
+    """
+
+    labels: Array
+    order: Array
+    declared: int
+
+
+def target_name(y: Any) -> str:
+    name = y.columns[0] if hasattr(y, "columns") else getattr(y, "name", None)
+    return name if isinstance(name, str) and name else "y"
+
+
+def label_value(label: Any) -> Value:
+    """A class as it is shown. It is a name, so it is never rounded."""
+    return str(label).removesuffix(".0") if isinstance(label, float) else str(label)
+
+
+def learn_classes(y: Any) -> tuple[Classes, Array]:
+    """The classes, and each row's index among them."""
+    if isinstance(y, pl.Series) and y.dtype in (pl.String, pl.Categorical, pl.Enum):
+        text = y.cast(pl.String)
+        _refuse_gaps(text.is_null().to_numpy(), y)
+        names = text.unique().sort()
+        labels, codes = names.to_numpy(), text.cast(pl.Enum(names)).to_physical().to_numpy()
+    else:
+        values = _flat(y)
+        if values.dtype.kind == "O":
+            column = as_series(values, target_name(y))
+            if column.dtype == pl.String:
+                classes, codes = learn_classes(column)
+                return _in_declared_order(classes.labels, y), codes
+            _refuse_gaps(column.is_null().to_numpy(), y)
+            values = column.to_numpy()
+        if values.dtype.kind == "f":
+            _refuse_gaps(~np.isfinite(values), y)
+            if (values % 1).any():
+                raise ChalkError("table.continuous_target", name=target_name(y))
+        labels = np.unique(values)
+        codes = np.searchsorted(labels, values)
+    return _in_declared_order(labels, y), codes.astype(np.int64)
+
+
+def encode_classes(y: Any, labels: Array) -> Array:
+    """Each row's index among known classes; -1, which is never right, for any other."""
+    classes, codes = learn_classes(y)
+    index = {label: code for code, label in enumerate(labels.tolist())}
+    return np.array([index.get(label, -1) for label in classes.labels.tolist()])[codes]  # type: ignore[no-any-return]
+
+
+def encode_numbers(y: Any) -> Array:
+    values = _flat(y)
+    try:
+        if values.dtype.kind in "Mm":
+            raise TypeError
+        values = values.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        raise ChalkError("table.target_not_numbers", name=target_name(y)) from None
+    _refuse_gaps(~np.isfinite(values), y)
+    if np.abs(values).max(initial=0) > LARGEST_TARGET:
+        raise ChalkError("table.target_too_large", name=target_name(y))
+    return values
+
+
+def encode_weights(sample_weight: Any, rows: int) -> Array | None:
+    """None if every row weighs 1."""
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, np.float64)
+    weights = np.full(rows, weights) if weights.ndim == 0 else weights
+    if weights.shape != (rows,) or not ((weights >= 0) & (weights < LARGEST_TARGET)).all():
+        raise ChalkError("table.bad_weights", rows=rows)
+    if not weights.any():
+        raise ChalkError("table.zero_weights")
+    return None if (weights == 1).all() else weights
+
+
+def _flat(y: Any) -> Array:
+    from sklearn.utils import column_or_1d
+
+    values = np.asarray(y, object if isinstance(y, list) and None in y else None)
+    return values if values.ndim == 1 and values.dtype.kind != "c" else column_or_1d(y, warn=True)  # type: ignore[no-any-return]
+
+
+def _refuse_gaps(gaps: Array, y: Any) -> None:
+    if gaps.any():
+        count, row = int(gaps.sum()), int(gaps.argmax()) + 1
+        raise ChalkError("table.target_gaps", name=target_name(y), count=count, row=row)
+
+
+def _in_declared_order(labels: Array, y: Any) -> Classes:
+    dtype = getattr(y, "dtype", None)
+    if is_pandas(y) and getattr(dtype, "name", None) == "category":
+        dtype = as_series(y, "y").dtype
+    if not isinstance(dtype, pl.Enum):
+        return Classes(labels, np.arange(len(labels)), len(labels))
+    places = as_text(as_series(labels.tolist(), "y")).cast(dtype).to_physical().to_numpy()
+    return Classes(labels, np.argsort(places), len(dtype.categories))

@@ -1,0 +1,245 @@
+"""What the four tree estimators share."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils import check_random_state
+
+from chalklearn.compute import count_threads
+from chalklearn.estimator import Estimator, Heading, Rows
+from chalklearn.language import ChalkError, Message, suggestion
+from chalklearn.table.intake import Array, as_one_row, as_source
+from chalklearn.table.target import label_value
+from chalklearn.trees import storage
+from chalklearn.trees.cost_complexity import CostComplexity
+from chalklearn.trees.growth import Plan
+from chalklearn.trees.kernels.layout import Columns, Settings
+from chalklearn.trees.learning import Recipe, learn
+from chalklearn.trees.prediction import predict, reach
+from chalklearn.trees.tree import Tree
+from chalklearn.working import Working
+
+if TYPE_CHECKING:
+    from chalklearn.trees.rules import Rule
+
+# With gaps, ever smaller fractions of rows would be split apart without end. A minority of less
+# than this share of the lightest row is left alone. Whole rows are never affected.
+NEGLIGIBLE = 0.1
+# C4.5 leaves a column out of its average gain if it has this many categories for each row.
+MANY_CATEGORIES = 0.3
+
+
+class TreeEstimator(Estimator):
+    """The parameters are listed once, in docs/trees.md."""
+
+    _title: ClassVar[Message]
+    _prunings: ClassVar[Sequence[str | None]] = (None, "pre", "rep", "pep", "error", "ccp")
+    tree_: Tree
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
+    ) -> Self:
+        """Grows and prunes the tree. Pruning that needs held-out rows uses `X_val` and `y_val`."""
+        self._check_parameters()
+        heading, rows = self._learn_table(X, y, sample_weight)
+        validation = self._validation(heading, X_val, y_val)
+        seed = self.random_state
+        if not isinstance(seed, int):  # explain_fit must be able to draw the same rows again
+            seed = int(check_random_state(seed).randint(2**31))
+        weighted = _weighted(rows)
+        lesson = learn(self._recipe(heading, weighted, seed), weighted, validation)
+        last = lesson.stages[-1] if lesson.stages else None
+        self.tree_, self.seed_ = lesson.tree, seed
+        self.ccp_alpha_ = last.alpha if isinstance(last, CostComplexity) else 0.0
+        return self._remember(heading, rows, validation)
+
+    def predict(self, X: Any) -> Array:
+        heading = self._fitted()
+        answers = predict(self.tree_, self._encode(heading.schema, as_source(X)), self.n_jobs)
+        return heading.classes.labels.take(answers) if heading.classes else answers
+
+    def apply(self, X: Any) -> Array:
+        """The number of each row's leaf; or of the node where a gap divides the row."""
+        matrix = self._encode(self._fitted().schema, as_source(X))
+        return self.tree_.number[reach(self.tree_, matrix, self.n_jobs)]  # type: ignore[no-any-return]
+
+    def get_n_leaves(self) -> int:
+        """Branches with no rows count, as in the books."""
+        self._fitted()
+        return int(self.tree_.is_leaf.sum())
+
+    def get_depth(self) -> int:
+        self._fitted()
+        return len(self.tree_.levels) - 1
+
+    @property
+    def feature_importances_(self) -> Array:
+        """Each column's share of the impurity that the tree's tests remove."""
+        columns = self.n_features_in_
+        return self.tree_.importances(columns)
+
+    def rules(self) -> "list[Rule]":
+        """One if-then rule for each leaf, from left to right."""
+        from chalklearn.trees.rules import rules
+
+        return rules(self._fitted(), self.tree_)
+
+    def describe(self, *, full: bool = False) -> Working:
+        """The tree, its rules and its features' importance. `full` unfolds a large tree."""
+        from chalklearn.trees.explain.model import describe
+
+        return Working(self._title, describe(self._fitted(), self.tree_, None, full))
+
+    def explain_fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        nodes: Sequence[int] | None = None,
+        full: bool = False,
+        row_numbers: Sequence[int] | None = None,
+    ) -> Working:
+        """The tree, and how it was learned from the table that `fit` was given.
+
+        A large tree shows its first nodes: `nodes` asks for others by number, and `full` for
+        all. `row_numbers` names the rows, where they were taken from a larger table.
+        """
+        from chalklearn.trees.explain.model import describe
+        from chalklearn.trees.explain.steps import steps
+
+        heading = self._fitted()
+        rows = self._encode_rows(heading, X, y, sample_weight)
+        validation = self._validation(heading, X_val, y_val)
+        self._check_same_table(rows, validation)
+        self._check_parameters()
+        rows = _weighted(
+            rows if row_numbers is None else rows._replace(numbers=np.array(row_numbers))
+        )
+        recipe = self._recipe(heading, rows, self.seed_)
+        lesson = learn(recipe, rows, validation)
+        if not lesson.tree.same_as(self.tree_):
+            raise ChalkError("trees.parameters_changed")
+        blocks = describe(heading, self.tree_, lesson.rows, full)
+        return Working(self._title, [*blocks, steps(heading, recipe, lesson, nodes, full)])
+
+    def explain_prediction(self, row: Any) -> Working:
+        """The path of one row, drawn on the tree."""
+        from chalklearn.trees.explain.path import explain_path
+
+        heading, source = self._fitted(), as_one_row(row)
+        matrix = self._encode(heading.schema, source)
+        return explain_path(heading, self.tree_, matrix, heading.schema.unseen(source))
+
+    def _settings(self, heading: Heading, rows: Rows) -> Settings:
+        """What is particular to the algorithm."""
+        raise NotImplementedError
+
+    def _corrections(self) -> set[str]:
+        return set()
+
+    def _check_parameters(self) -> None:
+        self._check_choice("pruning", self._prunings)
+        self._check_number("max_depth", 0, whole=True, optional=True)
+        for name, least in (("min_samples_split", 2), ("min_samples_leaf", 1)):
+            value = getattr(self, name)
+            if not (isinstance(value, float) and 0 < value <= 1):
+                self._check_number(name, least, whole=True, optional=least == 1)
+        for name in ("min_gain", "min_impurity_decrease", "ccp_alpha"):
+            self._check_number(name, 0)
+        self._check_number("validation_fraction", 0.01, 0.99)
+        self._check_number("cv", 2, whole=True)
+        self._check_number("n_jobs", -1024, whole=True, optional=True)
+        self._check_switches("prune_ties", "keep_case")
+        if "error" in self._prunings:
+            self._check_number("confidence", 1e-9, 0.5)
+        if self.ccp_alpha and self.pruning not in (None, "ccp"):
+            raise ChalkError("trees.two_prunings", pruning=self.pruning)
+
+    def _validation(self, heading: Heading, X_val: Any, y_val: Any) -> Rows | None:
+        if (X_val is None) != (y_val is None):
+            raise ChalkError("trees.half_validation")
+        return None if X_val is None else self._encode_rows(heading, X_val, y_val)
+
+    def _recipe(self, heading: Heading, rows: Rows, seed: int) -> Recipe:
+        columns, class_order = self._tie_order(heading)
+        weight = len(rows.target) if rows.weight is None else float(rows.weight.sum())
+        settings = self._settings(heading, rows)._replace(
+            max_depth=2**31 if self.max_depth is None else int(min(self.max_depth, 2**31)),
+            min_split=self._size("min_samples_split", rows),
+            min_gain=float(self.min_gain),
+            min_decrease=float(self.min_impurity_decrease * weight),
+            negligible=NEGLIGIBLE * (1.0 if rows.weight is None else float(rows.weight.min())),
+        )
+        if settings.by_ratio:  # C4.5 has its least weight for that
+            settings = settings._replace(negligible=settings.negligible * (not settings.min_weight))
+        kinds = [heading.schema.columns[j] for j in columns]
+        counts = np.array([len(c.categories) if c.kind == "categorical" else 0 for c in kinds])
+        in_average = counts < MANY_CATEGORIES * weight
+        streams = Columns(columns, counts, counts * 0, in_average | ~in_average.any())
+        return Recipe(
+            plan=Plan(settings, streams, class_order, count_threads(self.n_jobs)),
+            at_values="threshold" in self._corrections(),
+            collapse="collapse" in self._corrections(),
+            pruning="ccp" if self.ccp_alpha else self.pruning,
+            alpha=float(self.ccp_alpha),
+            confidence=getattr(self, "confidence", 0.0),
+            ties_cut=bool(self.prune_ties),
+            folds=self.cv,
+            validation_fraction=self.validation_fraction,
+            random_state=seed,
+        )
+
+    def _size(self, name: str, rows: Rows, default: int = 1) -> int:
+        """A number of rows, which the user may give as a share of the table."""
+        value = getattr(self, name) or default
+        return math.ceil(value * len(rows.target)) if isinstance(value, float) else int(value)
+
+    def _tie_order(self, heading: Heading) -> tuple[Array, Array]:
+        """The columns and the classes, each with those in `prefer` first."""
+        given = () if self.prefer is None else self.prefer
+        prefer = [label_value(name) for name in ([given] if np.isscalar(given) else given)]
+        names, labels = heading.schema.names, heading.labels
+        for name in prefer:
+            if name not in names and name not in labels:
+                hint = suggestion(str(name), [*names, *map(str, labels)])
+                raise ChalkError("trees.unknown_preference", name=name, hint=hint)
+
+        def preferred_first(order: Sequence[int], called: Sequence[Any]) -> Array:
+            first = [called.index(name) for name in prefer if name in called]
+            return np.array(list(dict.fromkeys([*first, *order])), np.int64)
+
+        classes = heading.classes.order.tolist() if heading.classes else []
+        return preferred_first(range(len(names)), names), preferred_first(classes, labels)
+
+    def _arrays(self) -> dict[str, Array]:
+        extra = {"seed": np.array(self.seed_), "ccp_alpha": np.array(self.ccp_alpha_)}
+        return storage.to_arrays(self.tree_) | extra
+
+    def _restore(self, arrays: Mapping[str, Array]) -> None:
+        self.tree_ = storage.from_arrays(arrays, self.heading_)
+        self.seed_, self.ccp_alpha_ = int(arrays["seed"]), float(arrays["ccp_alpha"])
+
+
+class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
+    def predict_proba(self, X: Any) -> Array:
+        """Each class's share of the leaf's training weight, in the order of `classes_`."""
+        matrix = self._encode(self._fitted().schema, as_source(X))
+        return predict(self.tree_, matrix, self.n_jobs, shares=True)
+
+
+def _weighted(rows: Rows) -> Rows:
+    """Without the rows that weigh nothing. Weights count as rows in C4.5 and in pruning, so
+    weights that average under 1, such as boosting's, are scaled to average 1.
+    """
+    if rows.weight is None:
+        return rows
+    rows = rows if rows.weight.all() else rows.take(np.flatnonzero(rows.weight))
+    assert rows.weight is not None
+    weight = rows.weight / min(1.0, rows.weight.mean())
+    return rows._replace(weight=None if (weight == 1).all() else weight)

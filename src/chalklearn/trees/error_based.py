@@ -1,0 +1,109 @@
+"""C4.5's steps after growing: thresholds moved to real values, and error-based pruning."""
+
+import math
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from chalklearn.estimator import Rows
+from chalklearn.language import say
+from chalklearn.progress import progress
+from chalklearn.trees.kernels.impurity import class_impurity
+from chalklearn.trees.kernels.layout import PRUNED, Array, Nodes, cells_of
+from chalklearn.trees.kernels.raising import Raising, prune_by_error
+from chalklearn.trees.sorting import NARROW
+from chalklearn.trees.tree import Tree, lengthened
+
+ROWS_BETWEEN_CHECKS = 1_000_000
+J48_SLACK = 1e-6  # a value this far above the midpoint is the midpoint but for rounding
+
+
+@dataclass(frozen=True)
+class ErrorBased:
+    before: Tree
+    after: Tree
+    log: Array  # see kernels/raising.py
+    confidence: float
+    z: float
+
+
+def place_thresholds(tree: Tree, matrix: Array, at_values: bool) -> Tree:
+    """Sets `low` and `high` to each threshold's neighbours in the whole table, since raising may
+    bring any row to a node. With `at_values` the threshold moves down to `low`, as in C4.5.
+    """
+    low, high, threshold = tree.nodes.low.copy(), tree.nodes.high.copy(), tree.threshold.copy()
+    cuts = np.flatnonzero(~tree.is_leaf & np.isfinite(threshold))
+    for column in np.unique(tree.nodes.column[cuts]):
+        nodes = cuts[tree.nodes.column[cuts] == column]
+        values = np.sort(matrix[:, column])
+        wide = np.nanmax(values) - values[0] >= NARROW
+        room = (high[nodes] - threshold[nodes]) / 2
+        slack = np.minimum(J48_SLACK if at_values and wide else 0.0, room)
+        limit = np.minimum(threshold[nodes] + slack, np.nextafter(high[nodes], -np.inf))
+        above = np.searchsorted(values, limit, side="right")
+        low[nodes], high[nodes] = values[above - 1], values[above]
+        if at_values:
+            threshold[nodes] = low[nodes]
+    return replace(tree, nodes=tree.nodes._replace(low=low, high=high), threshold=threshold)
+
+
+def prune_error_based(tree: Tree, rows: Rows, criterion: int, confidence: float) -> ErrorBased:
+    n, branches = len(rows.target), int(tree.nodes.n_children.max()) + 1
+    places = 2 * n + 1
+    spans = np.zeros((len(tree), 4), np.int64)
+    spans[0, 1:3] = n
+    r = Raising(
+        routes=tree.new_routes(),
+        cells=cells_of(rows.matrix),
+        classes=rows.target.astype(np.int16),
+        confidence=float(confidence),
+        z=NormalDist().inv_cdf(1 - confidence),
+        whole_rows=bool((tree.nodes.gap_branch >= 0).all() or not np.isnan(rows.matrix).any()),
+        tally=np.zeros_like(tree.nodes.value),
+        source=np.arange(len(tree)),
+        estimate=np.zeros(len(tree)),
+        spans=spans,
+        stack=np.zeros(len(tree) + 1, np.int64),
+        rows=lengthened(np.arange(n, dtype=np.int32), places),
+        weights=lengthened(np.ones(n) if rows.weight is None else rows.weight, places),
+        branch=np.zeros(places, np.int32),
+        cursor=np.zeros(branches, np.int64),
+        shares=np.zeros(branches),
+        scratch=np.zeros(len(tree.class_order)),
+        log=np.zeros((len(tree) + 1, 8)),
+        state=np.array([1, 0]),
+    )
+    kernel = prune_by_error.tier(2e-5 * n * math.log2(len(tree) + 1))
+    while r.state[0]:
+        progress(say("trees.pruning"), min(1.0, r.state[1] / len(tree)))
+        if not kernel(r, ROWS_BETWEEN_CHECKS):
+            r = _with_more_room(r)
+    after = _pruned_tree(tree, r, criterion)
+    return ErrorBased(tree, after, r.log[: r.state[1]], r.confidence, r.z)
+
+
+def _with_more_room(r: Raising) -> Raising:
+    if r.state[1] == len(r.log):
+        return r._replace(log=lengthened(r.log, 2 * len(r.log)))
+    rows, weights, branch = (lengthened(a, len(a) * 3 // 2) for a in (r.rows, r.weights, r.branch))
+    return r._replace(rows=rows, weights=weights, branch=branch)
+
+
+def _pruned_tree(tree: Tree, r: Raising, criterion: int) -> Tree:
+    """Each node has the test of its source, and the rows that reach it now."""
+    nodes = Nodes(*(array[r.source] for array in tree.nodes))
+    was_cut = (nodes.n_children > 0) & (r.routes.n_children == 0)
+    nodes = nodes._replace(
+        n_children=r.routes.n_children,
+        stop=np.where(was_cut, np.int8(PRUNED), nodes.stop),
+        weight=r.routes.weight,
+        value=r.tally,
+    )
+    threshold, number = tree.threshold[r.source], tree.number[r.source]
+    after = replace(tree, nodes=nodes, threshold=threshold, number=number).tidied()
+    grown = np.searchsorted(tree.number, after.number)
+    for node in np.flatnonzero(np.abs(after.nodes.weight - tree.nodes.weight[grown]) > 1e-9):
+        tally, weight = after.nodes.value[node], after.nodes.weight[node]
+        after.nodes.impurity[node] = class_impurity(criterion, tally, weight)
+    return after

@@ -1,0 +1,239 @@
+"""Running the grower: its memory, and its threads.
+
+Threads share the columns of a large node, and then take whole subtrees. Either way the same
+kernel makes the same choices, so the number of threads never changes the tree.
+"""
+
+import math
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from chalklearn.compute import Workers
+from chalklearn.estimator import Rows
+from chalklearn.language import ChalkError, say
+from chalklearn.progress import progress
+from chalklearn.trees.kernels import layout
+from chalklearn.trees.kernels.categories import MOST_GROUPS_TO_TRY_ALL
+from chalklearn.trees.kernels.growing import DEAL, DESCRIBE, EVERY_PHASE, SCORE, SPLIT, advance
+from chalklearn.trees.kernels.layout import Array, Bench, Columns, Growth, Nodes, Settings
+from chalklearn.trees.sorting import row_keys, sort_stream
+from chalklearn.trees.tree import Tree, blank_nodes, join_parts, lengthened
+
+MOST_NODES = 20_000_000  # in one thread's subtree
+CELLS_FOR_THREADS = 40_000  # below this, handing work to a thread costs more than it saves
+CELLS_BETWEEN_CHECKS = 30_000_000  # about a tenth of a second, so that Ctrl-C is felt at once
+
+
+class Plan(NamedTuple):
+    """How to grow a tree on a table, whichever of its rows are used."""
+
+    settings: Settings
+    columns: Columns
+    class_order: Array  # the classes in the order in which they win ties; empty for regression
+    threads: int
+
+
+def python_seconds(plan: Plan, rows: int) -> float:
+    """Roughly how long plain Python would take to grow the tree."""
+    depth = min(plan.settings.max_depth, 1.3 * math.log2(rows + 1))
+    subsets = 0.0
+    if not plan.settings.multiway and len(plan.class_order) > 2:
+        groups = np.minimum(plan.columns.n_categories, MOST_GROUPS_TO_TRY_ALL)
+        subsets = float(np.sum(2.0**groups)) * len(plan.class_order) * math.sqrt(rows) / 10
+    return 3e-6 * (rows * (len(plan.columns.column) + 1) * depth + subsets)
+
+
+def grow(plan: Plan, rows: Rows) -> Tree:
+    with Grower(plan, rows) as grower:
+        parts = grower.grow_all()
+    return join_parts(parts, plan.class_order)
+
+
+class Grower:
+    """The sorted streams of one table, and the node stack that works through them."""
+
+    def __init__(self, plan: Plan, rows: Rows) -> None:
+        self.n_rows, self.n_streams = rows.matrix.shape
+        self.advance = advance.tier(python_seconds(plan, self.n_rows))
+        shared = self.advance is not advance.python and rows.matrix.size >= CELLS_FOR_THREADS
+        # Each thread has scratch arrays as long as a column, so their number bounds the memory.
+        self.workers = Workers(min(plan.threads, max(2, self.n_streams // 3)) if shared else 1)
+        self._plan, self._rows = plan, rows
+        self._local = threading.local()
+
+    def __enter__(self) -> "Grower":
+        try:
+            self.g = self._start(self._plan, self._rows)
+        except BaseException:
+            self.workers.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.workers.__exit__()
+        del self.g, self._local
+
+    def _start(self, plan: Plan, rows: Rows) -> Growth:
+        settings, columns, n = plan.settings, plan.columns, self.n_rows
+        regression = settings.criterion == layout.SQUARED
+        keys = np.empty((self.n_streams + 1, n), np.int64)
+        keys[-1] = row_keys(None if regression else rows.target, n)
+
+        def sort(s: int) -> tuple[bool, int]:
+            column = rows.matrix[:, columns.column[s]]
+            is_category = columns.n_categories[s] > 0
+            return sort_stream(column, is_category, keys[-1], settings.min_step, keys[s])
+
+        found = self.workers.map(sort, range(self.n_streams), say("trees.sorting"))
+        self.spills = settings.multiway and any(gaps for gaps, _ in found)
+        weights = np.ones(n if self.spills else 0) if rows.weight is None else rows.weight.copy()
+        whole = np.arange(0.0 if len(weights) or settings.criterion != layout.ENTROPY else n + 1)
+        none = np.empty(0)
+        root = Growth(
+            settings,
+            columns._replace(near_ranks=np.array([near for _, near in found], np.int64)),
+            layout.cells_of(rows.matrix),
+            np.array(rows.target if regression else none, np.float64),
+            whole * np.log2(np.maximum(whole, 1.0)),
+            keys,
+            weights,
+            *[none] * 8,
+            nodes=blank_nodes(0, max(1, len(plan.class_order))),
+            subsets=none,
+            trace=np.empty((0, 4)),
+        )  # type: ignore[misc]
+        return self._with_own_stack(root, 0, n, 0)
+
+    def _with_own_stack(self, g: Growth, start: int, end: int, depth: int) -> Growth:
+        """A growth of one node over the same streams, with this thread's row arrays."""
+        most = max(2, int(g.columns.n_categories.max()))
+        stack = np.empty((64 + most, 4), np.int64)
+        stack[0] = 0, start, end, depth
+        state = np.zeros(16, np.int64)  # a whole cache line and more, shared with no other thread
+        state[[layout.HEIGHT, layout.N_NODES]] = 1
+        if not hasattr(self._local, "rows"):
+            weight = np.empty(self.n_rows if len(g.weights) else 0)
+            amount = np.empty(self.n_rows) if len(g.target) else weight
+            self._local.rows = weight, amount, np.empty(self.n_rows, np.uint16)
+        weight, amount, branch = self._local.rows
+        expected = (end - start) * (2 if len(g.target) else 1) >> (0 if len(g.target) else 1)
+        return g._replace(
+            row_weight=weight,
+            row_amount=amount,
+            row_branch=branch,
+            candidates=np.zeros((self.n_streams, layout.N_FIELDS)),
+            offsets=_apart(most + 1, np.int64),
+            shares=_apart(most, np.float64),
+            stack=stack,
+            state=state,
+            nodes=blank_nodes(expected + most + 1, g.nodes.value.shape[1]),
+            subsets=np.zeros(4 * most, np.uint8),
+        )
+
+    def bench(self, g: Growth) -> Bench:
+        """This thread's scratch space, long enough for `g`."""
+        bench: Bench | None = getattr(self._local, "bench", None)
+        places = g.keys.shape[1] + 1
+        if bench is None or len(bench.spare_keys) < places:
+            classes, groups = g.nodes.value.shape[1], len(g.shares) + 1
+            bench = self._local.bench = Bench(
+                left=_apart(classes, np.float64),
+                total=_apart(classes, np.float64),
+                terms=_apart(classes, np.float64),
+                group_rank=_apart(groups, np.int64),
+                group_rows=_apart(groups, np.int64),
+                group_weight=_apart(groups, np.float64),
+                group_tally=_apart(groups * classes, np.float64).reshape(groups, classes),
+                group_left=_apart(groups, np.bool_),
+                order=_apart(groups, np.int64),
+                spare_keys=np.empty(places, np.int64),
+                spare_weights=np.empty(places if len(g.weights) else 0),
+            )
+        return bench
+
+    def run(self, g: Growth, phases: int, streams: tuple[int, int] | None = None) -> Growth:
+        """One call of the kernel, made again with longer arrays for as long as it asks."""
+        first, last = streams or (0, self.n_streams + 1)
+        budget = max(1, CELLS_BETWEEN_CHECKS // self.n_streams)
+        while not self.advance(g, self.bench(g), phases, first, last, budget):
+            g = _with_more_room(g)
+        return g
+
+    def run_shared(self, phase: int) -> None:
+        """Scores or deals the top node, with a share of the streams for each thread."""
+        shares = self.workers.shares(self.n_streams + (phase == DEAL))
+        self.workers.map(lambda streams: self.run(self.g, phase, streams), shares)
+
+    def grow_all(self) -> list[tuple[int, Nodes, Array]]:
+        """The parts of the tree: the top, then each subtree with the node where it belongs."""
+        if self.workers.count == 1:
+            return [self._finish(self.g, 0, report=True)]
+        parts, waiting = [], []
+        small = max(self.n_rows // (4 * self.workers.count), CELLS_FOR_THREADS // self.n_streams)
+        while height := self.g.state[layout.HEIGHT]:
+            node, start, end, depth = map(int, self.g.stack[height - 1])
+            self.run(self.g, DESCRIBE)
+            if self.g.state[layout.HEIGHT] < height:
+                pass
+            elif end - start <= small:
+                self.g.state[layout.HEIGHT] -= 1
+                waiting.append((node, *self._set_aside(start, end), depth))
+            else:
+                progress(say("trees.growing"), 0.0)
+                self.run_shared(SCORE)
+                self.g = self.run(self.g, SPLIT)
+                self.run_shared(DEAL)
+            copied = sum(task[3] for task in waiting) if self.spills else 0
+            if copied > self.n_rows // 2 or not self.g.state[layout.HEIGHT]:
+                waiting.sort(key=lambda task: task[2] - task[3])  # the largest first
+                parts += self.workers.map(self._grow_subtree, waiting, say("trees.growing"))
+                waiting = []
+        return [self._finish(self.g, 0), *parts]
+
+    def _set_aside(self, start: int, end: int) -> tuple[Growth, int, int]:
+        """Where rows spill over the end of a stretch, a subtree needs streams of its own."""
+        if not self.spills:
+            return self.g, start, end
+        own = self.g._replace(keys=self.g.keys[:, start:end], weights=self.g.weights[start:end])
+        return _with_places(own, (end - start) * 5 // 4), 0, end - start
+
+    def _grow_subtree(self, task: tuple[int, Growth, int, int, int]) -> tuple[int, Nodes, Array]:
+        node, g, start, end, depth = task
+        return self._finish(self._with_own_stack(g, start, end, depth), node)
+
+    def _finish(self, g: Growth, node: int, report: bool = False) -> tuple[int, Nodes, Array]:
+        while (height := g.state[layout.HEIGHT]) and not self.workers.stopped:
+            if report:
+                progress(say("trees.growing"), max(0.0, 1 - g.stack[height - 1, 2] / self.n_rows))
+            g = self.run(g, EVERY_PHASE)
+        nodes = Nodes(*(array[: g.state[layout.N_NODES]] for array in g.nodes))
+        return node, nodes, g.subsets[: g.state[layout.N_BYTES]]
+
+
+def _apart(length: int, dtype: type) -> Array:
+    """A short array with room around it. Threads that write to one cache line slow each other."""
+    margin = 128 // np.dtype(dtype).itemsize
+    return np.zeros(length + 2 * margin, dtype)[margin:-margin]
+
+
+def _with_places(g: Growth, places: int) -> Growth:
+    keys = np.empty((len(g.keys), places), np.int64)
+    keys[:, : g.keys.shape[1]] = g.keys
+    return g._replace(keys=keys, weights=lengthened(g.weights, places))
+
+
+def _with_more_room(g: Growth) -> Growth:
+    """Lengthens whichever array stopped the split of the top node."""
+    most, state = len(g.shares), g.state
+    if state[layout.N_NODES] + most > len(g.nodes.stop):
+        if state[layout.N_NODES] > MOST_NODES:
+            raise ChalkError("trees.too_many_nodes", limit=MOST_NODES)
+        length = 2 * len(g.nodes.stop) + most
+        return g._replace(nodes=Nodes(*(lengthened(array, length) for array in g.nodes)))
+    if state[layout.HEIGHT] + most > len(g.stack):
+        return g._replace(stack=lengthened(g.stack, 2 * len(g.stack)))
+    if state[layout.N_BYTES] + most > len(g.subsets):
+        return g._replace(subsets=lengthened(g.subsets, 2 * len(g.subsets)))
+    return _with_places(g, g.keys.shape[1] * 5 // 4 + 16)

@@ -1,0 +1,130 @@
+"""Sending rows down a finished tree."""
+
+from typing import NamedTuple
+
+from chalklearn.compute import Kernel, inlined, unsigned
+from chalklearn.trees.kernels.layout import Array, Cells
+
+LANES = 32  # rows walked together, so that the processor has other work while one waits
+
+
+class Routes(NamedTuple):
+    """`limits` and `links` are two views of the same 16 bytes a node, one fetch from memory."""
+
+    limits: Array  # (nodes, 2) float64: [:, 0] is the threshold; NaN for categories, ∞ for a leaf
+    links: Array  # (nodes, 4) int32: [:, 2] is the column, [:, 3] the first child or the leaf
+    n_children: Array
+    subset: Array
+    gap_branch: Array
+    subsets: Array
+    weight: Array
+
+
+@inlined
+def branch_of(routes: Routes, node: int, value: float) -> int:
+    """The branch that a value takes, or -1 if it is a gap to be shared among the branches."""
+    threshold = routes.limits[node, 0]
+    if value != value:
+        return int(routes.gap_branch[node])
+    if threshold == threshold:
+        return 1 if value > threshold else 0
+    code = int(value)
+    if routes.subset[node] < 0:
+        return code
+    return int(routes.subsets[routes.subset[node] + (code >> 3)]) >> (code & 7) & 1
+
+
+@Kernel
+def descend(routes: Routes, cells: Cells, first: int, last: int, reached: Array) -> None:
+    """Walks rows [first, last) to their leaves, or to a node where a gap must be shared.
+
+    `reached` starts at 0. A leaf leads to itself, so rows need no test of having arrived.
+    """
+    values, limits, links = cells.values, routes.limits, routes.links
+    for start in range(first, last, LANES):
+        lanes = reached[start : min(start + LANES, last)]
+        moved = 1
+        while moved:
+            moved = 0
+            for k in range(len(lanes)):
+                node = unsigned(lanes[k])
+                at = (start + k) * cells.row_step + int(links[node, 2]) * cells.column_step
+                value, threshold = values[unsigned(at)], limits[node, 0]
+                if (value == value) & (threshold == threshold):
+                    after = int(links[node, 3]) + (value > threshold)
+                else:
+                    branch = branch_of(routes, node, value) if routes.n_children[node] else -1
+                    after = int(links[node, 3]) + branch if branch >= 0 else int(lanes[k])
+                moved |= after ^ int(lanes[k])
+                lanes[k] = after
+
+
+@inlined
+def visit(routes: Routes, cells: Cells, row: int, node: int, seen: Array, shares: Array) -> int:
+    """Lists the nodes from `node` down that a row reaches, with the share of it that gets there.
+
+    A gap goes down each branch by that branch's share of the training weight. Returns the count.
+    """
+    seen[0], shares[0] = node, 1.0
+    done, count = 0, 1
+    while done < count:
+        node, share = seen[done], shares[done]
+        done += 1
+        if routes.n_children[node] == 0:
+            continue
+        column, child = int(routes.links[node, 2]), int(routes.links[node, 3])
+        value = cells.values[row * cells.row_step + column * cells.column_step]
+        branch = branch_of(routes, node, value)
+        if branch >= 0:
+            seen[count], shares[count] = child + branch, share
+            count += 1
+            continue
+        for other in range(child, child + routes.n_children[node]):
+            if routes.weight[other] > 0.0:
+                seen[count] = other
+                shares[count] = share * routes.weight[other] / routes.weight[node]
+                count += 1
+    return count
+
+
+@Kernel
+def blend(
+    routes: Routes,
+    cells: Cells,
+    rows: Array,
+    reached: Array,
+    outputs: Array,
+    seen: Array,
+    shares: Array,
+    mixed: Array,
+) -> None:
+    """mixed[i] = Σ share × outputs[leaf], over the leaves that rows[i] reaches."""
+    for i in range(len(rows)):
+        for j in range(visit(routes, cells, rows[i], reached[rows[i]], seen, shares)):
+            if routes.n_children[seen[j]] == 0:
+                for c in range(outputs.shape[1]):
+                    mixed[i, c] += shares[j] * outputs[seen[j], c]
+
+
+@Kernel
+def tally_losses(
+    routes: Routes,
+    cells: Cells,
+    target: Array,
+    weight: Array,
+    answers: Array,
+    squared: bool,
+    seen: Array,
+    shares: Array,
+    losses: Array,
+) -> None:
+    """losses[node] = (weight of the rows that reach it, their loss if it were a leaf).
+
+    The loss is the weight of the wrong answers, or else the squared error.
+    """
+    for row in range(len(target)):
+        for j in range(visit(routes, cells, row, 0, seen, shares)):
+            miss = target[row] - answers[seen[j]]
+            loss = miss * miss if squared else 1.0 if miss != 0.0 else 0.0
+            losses[seen[j], 0] += weight[row] * shares[j]
+            losses[seen[j], 1] += weight[row] * shares[j] * loss

@@ -1,0 +1,98 @@
+"""From rows to a pruned tree. `fit` keeps the tree, and `explain_fit` all the evidence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from chalklearn.estimator import Rows
+from chalklearn.holdout import fold_rows, split_rows
+from chalklearn.language import ChalkError, say
+from chalklearn.progress import progress
+from chalklearn.trees import cost_complexity, pruning
+from chalklearn.trees.cost_complexity import CostComplexity
+from chalklearn.trees.error_based import ErrorBased, place_thresholds, prune_error_based
+from chalklearn.trees.growth import Plan, grow
+from chalklearn.trees.kernels.layout import Array
+from chalklearn.trees.tree import Tree
+
+Stage: TypeAlias = pruning.Comparison | CostComplexity | ErrorBased
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The estimator's parameters, checked and worked out for one table."""
+
+    plan: Plan
+    at_values: bool  # thresholds are values of the table, not midpoints
+    collapse: bool
+    pruning: str | None
+    alpha: float  # 0 to choose it
+    confidence: float
+    ties_cut: bool
+    folds: int
+    validation_fraction: float
+    random_state: Any
+
+
+@dataclass(frozen=True)
+class Lesson:
+    rows: Rows  # those that the tree grew on
+    validation: Rows | None
+    grown: Tree
+    stages: list[Stage]
+    tree: Tree
+
+
+def learn(recipe: Recipe, rows: Rows, validation: Rows | None) -> Lesson:
+    if recipe.pruning in ("pre", "rep") and validation is None:
+        shares = 1 - recipe.validation_fraction, recipe.validation_fraction
+        growing, held_out = split_rows(_strata(recipe, rows), shares, recipe.random_state)
+        if not len(held_out):
+            raise ChalkError("trees.no_validation_rows", rows=len(rows.target))
+        rows, validation = rows.take(growing), rows.take(held_out)
+    grown, stages, tree = _grow(recipe, rows)
+    if stage := _prune(recipe, tree, rows, validation):
+        stages, tree = [*stages, stage], stage.after
+    return Lesson(rows, validation, grown, stages, tree)
+
+
+def _grow(recipe: Recipe, rows: Rows) -> tuple[Tree, list[Stage], Tree]:
+    grown = grow(recipe.plan, rows)
+    if recipe.at_values or recipe.pruning == "error":
+        grown = place_thresholds(grown, rows.matrix, recipe.at_values)
+    if not recipe.collapse:
+        return grown, [], grown
+    collapse = pruning.collapse(grown)
+    return grown, [collapse], collapse.after
+
+
+def _prune(recipe: Recipe, tree: Tree, rows: Rows, validation: Rows | None) -> Stage | None:
+    match recipe.pruning:
+        case "pre" if validation:
+            return pruning.prune_early(tree, validation)
+        case "rep" if validation:
+            return pruning.prune_reduced_error(tree, validation, recipe.ties_cut)
+        case "pep":
+            return pruning.prune_pessimistic(tree)
+        case "error":
+            return prune_error_based(tree, rows, recipe.plan.settings.criterion, recipe.confidence)
+        case "ccp" if recipe.alpha or len(tree) == 1:
+            return cost_complexity.prune_at(tree, recipe.alpha)
+        case "ccp" if validation:
+            return cost_complexity.prune_validated(tree, validation)
+        case "ccp":
+            return cost_complexity.prune_cross_validated(tree, _fold_trees(recipe, rows))
+    return None
+
+
+def _fold_trees(recipe: Recipe, rows: Rows) -> Iterator[tuple[Tree, Rows]]:
+    folds = fold_rows(_strata(recipe, rows), recipe.folds, recipe.random_state)
+    for done, (growing, held_out) in enumerate(folds):
+        progress(say("trees.choosing_alpha"), done / len(folds))
+        yield _grow(recipe, rows.take(growing))[2], rows.take(held_out)
+
+
+def _strata(recipe: Recipe, rows: Rows) -> Array:
+    return rows.target if len(recipe.plan.class_order) else np.zeros(len(rows.target), int)

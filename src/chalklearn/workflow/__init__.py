@@ -1,0 +1,1 @@
+"""From a table to a scored, saved model, the same way for every learner."""
