@@ -145,27 +145,28 @@ def _plainly_written(
     cells: pl.Series, kind: Kind | None, decimal: str | None, markers: Sequence[str] = ()
 ) -> Survey | None:
     """The quick case: a program wrote every cell, and Polars converts them all at once."""
-    glance = _glance(cells)
-    if kind == "date" or not glance or not numbers.looks_numeric(glance[0]):
+    top = glance(cells)
+    if kind == "date" or not top or not numbers.looks_numeric(top[0]):
         days = None if kind == "numeric" else dates.iso_dates(cells)
         if days is None:
             return None
         return Survey("date", cells, markers, dict.fromkeys(dates.ORDERS, days))
-    if not any(map(numbers.proves_point, glance)):
+    if not any(map(numbers.proves_point, top)):
         whole = cells.cast(pl.Int64, strict=False)
         if whole.null_count() == cells.null_count():
             if kind is None and numbers.has_codes(cells):
                 return Survey("categorical", cells, markers)
             return Survey("numeric", cells, markers, dict.fromkeys(numbers.MARKS, whole))
-        glance = _glance(cells.filter(whole.is_null() & cells.is_not_null()))
-    if decimal != "," and any(map(numbers.proves_point, glance)):
+        top = glance(cells.filter(whole.is_null() & cells.is_not_null()))
+    if decimal != "," and any(map(numbers.proves_point, top)):
         real = cells.cast(pl.Float64, strict=False)
         if real.null_count() == cells.null_count():
             return Survey("numeric", cells, markers, {".": real})
     return None
 
 
-def _glance(cells: pl.Series) -> list[str]:
+def glance(cells: pl.Series) -> list[str]:
+    """The first few cells that are not missing."""
     return (cells.drop_nulls() if cells.has_nulls() else cells).head(_GLANCE).to_list()
 
 

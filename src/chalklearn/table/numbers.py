@@ -54,6 +54,13 @@ def has_codes(cells: pl.Series) -> bool:
     return bool(cells.to_frame().select(suspects.str.contains(pattern).any()).item())
 
 
+def has_long_numbers(values: pl.Series) -> bool:
+    """Whether a column that was read as whole numbers should have been left as codes."""
+    if values.dtype != pl.Int64:
+        return False
+    return any(len(str(end).lstrip("-")) > _MOST_DIGITS for end in (values.min(), values.max()))
+
+
 def cast_numbers(plain: pl.Series) -> pl.Series:
     """Int64 if every number is written as a whole one, else Float64; null for other text."""
     whole = plain.cast(pl.Int64, strict=False)

@@ -1,0 +1,124 @@
+"""Giving every column of a file its kind, under conventions that the whole file decides."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+import polars as pl
+
+from chalklearn.language import ChalkError, listing, say
+from chalklearn.table import remarks
+from chalklearn.table.kinds import Kind, Place, Survey, finite, survey
+from chalklearn.table.numbers import cast_numbers
+from chalklearn.table.options import ReadOptions
+from chalklearn.table.source import Log, Source
+from chalklearn.table.spelling import commonest_spellings
+
+
+def type_columns(
+    source: Source, wanted: Mapping[str, Kind | None], options: ReadOptions
+) -> list[pl.Series]:
+    """The wanted columns, each of the kind given for it, or else of the kind that it shows."""
+    found = {
+        name: _examine(source.columns[name], kind, source, options) for name, kind in wanted.items()
+    }
+    shown = _conventions_shown(found.values())
+    typed = []
+    for name, column in found.items():
+        place = partial(source.place, name)
+        if isinstance(column, pl.Series):
+            values = finite(column, place)
+        elif column.kind == "categorical":
+            values = _one_spelling(column.cells, options.keep_case, source.log)
+            if wanted[name] is None and not source.declared:
+                remarks.on_text(column, source.log)
+        else:
+            values = _settle(column, shown, place, source, options)
+        typed.append(_without_missing(values, options))
+    return typed
+
+
+def _examine(
+    column: pl.Series, kind: Kind | None, source: Source, options: ReadOptions
+) -> pl.Series | Survey:
+    """The column itself if the file has given it a suitable type, or else a survey of its text."""
+    dtype = column.dtype
+    if dtype.is_nested() or dtype in (pl.Binary, pl.Object):
+        raise ChalkError("table.nested_column", column=column.name, type=str(dtype))
+    if dtype.is_numeric() and kind in (None, "numeric"):
+        whole = column.cast(pl.Int64, strict=False) if dtype.is_integer() else None
+        if whole is None:
+            return column.cast(pl.Float64)
+        if whole.null_count() == column.null_count():
+            return whole
+    if dtype in (pl.Date, pl.Datetime) and kind in (None, "date"):
+        return column if dtype == pl.Date else column.cast(pl.Datetime("us"))
+    if dtype == pl.Enum and kind in (None, "categorical"):
+        return column
+    default: Kind | None = "categorical" if source.declared else None
+    return survey(as_text(column), kind or default, options.missing, options.decimal)
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Any column as text, with 3.0 as `3`, so that it names the same category in any format."""
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.Duration:
+        return column.dt.to_string("polars")
+    if column.dtype == pl.Datetime:
+        return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f")
+    return column.cast(pl.String)
+
+
+def _conventions_shown(columns: Iterable[pl.Series | Survey]) -> set[str]:
+    """The decimal marks and date orders that some column proves."""
+    shown = set()
+    for column in columns:
+        if isinstance(column, pl.Series):
+            shown |= {"."} if column.dtype.is_float() else set()
+        elif len(column.conventions) == 1:
+            shown |= set(column.conventions)
+        elif column.conventions == ["dmy", "ymd"]:  # 31/01/24; years seldom come first and short
+            shown.add("dmy")
+    return shown
+
+
+def _settle(
+    column: Survey, shown: set[str], place: Place, source: Source, options: ReadOptions
+) -> pl.Series:
+    given = options.date_order if column.kind == "date" else options.decimal
+    convention = given or column.choose(shown, place, source.assume_point)
+    values = column.values(convention, place)
+    remarks.on_values(column, values, convention, source.log)
+    return values
+
+
+def _one_spelling(cells: pl.Series, keep_case: bool, log: Log) -> pl.Series:
+    """The column with `Yes`, `yes` and `YES` all in their commonest spelling."""
+    text = pl.first().drop_nulls().unique()
+    folded = text.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".。")
+    alike = cells.to_frame().select(text.filter(folded.is_duplicated())).to_series()
+    if alike.is_empty():
+        return cells
+    counts = cells.filter(cells.is_in(alike.implode())).alias("text").value_counts()
+    chosen = commonest_spellings(dict(counts.iter_rows()), keep_case)
+    changed = {text: usual for text, usual in chosen.items() if text != usual}
+    if changed:
+        pairs = [say("table.read_as", text=text, usual=usual) for text, usual in changed.items()]
+        shown = listing(pairs, "semicolon", limit=6)
+        log.notice(say("table.spellings_merged", column=cells.name, changes=shown))
+    remarks.on_lookalikes(cells.name, set(chosen.values()), log)
+    return cells.replace(changed)
+
+
+def _without_missing(values: pl.Series, options: ReadOptions) -> pl.Series:
+    """Apply the user's markers to what was never text: `-999` also means -999.0."""
+    if not options.missing or values.dtype == pl.String:
+        return values
+    markers = pl.Series(options.missing, dtype=pl.String)
+    if values.dtype.is_numeric():
+        marked = values.cast(pl.Float64).is_in(cast_numbers(markers).cast(pl.Float64).implode())
+    else:
+        marked = as_text(values).is_in(markers.implode())
+    return (
+        values.to_frame().select(pl.when(~marked).then(pl.first()).alias(values.name)).to_series()
+    )

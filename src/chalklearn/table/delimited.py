@@ -1,0 +1,200 @@
+"""CSV and its relatives.
+
+Python's `csv` module reads whatever a person may have typed. A large file is first offered to
+Polars, which is many times quicker but takes only regular files.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+from pathlib import Path
+
+import polars as pl
+
+from chalklearn.language import ChalkError, Value, listing, say
+from chalklearn.table import gaps, guard, numbers
+from chalklearn.table.body import find_body, text_grid
+from chalklearn.table.header import ROWS_SEARCHED, Header, find_header
+from chalklearn.table.names import match_column
+from chalklearn.table.options import ReadOptions
+from chalklearn.table.source import Log, Source, at_cell
+from chalklearn.table.text import decode, find_separator, is_binary
+
+LARGE = 200_000  # bytes
+
+_HINT = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])', re.IGNORECASE)
+_WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,14})")
+_REAL = re.compile(r"-?[0-9]*\.?[0-9]+([eE][+-]?[0-9]+)?")
+
+
+class _Irregular(Exception):
+    """Polars would not read this file as the `csv` module does."""
+
+
+_NOT_FOR_POLARS = (_Irregular, ChalkError, UnicodeError, OSError, pl.exceptions.PolarsError)
+
+
+@dataclass(frozen=True)
+class Request:
+    """`expected` are names that the header probably has, and `as_text` those not to convert."""
+
+    options: ReadOptions
+    expected: Sequence[str]
+    as_text: Sequence[str]
+
+
+def read_delimited(path: Path, request: Request) -> Source:
+    large = path.stat().st_size > LARGE
+    if large and request.options.encoding is None:
+        # Polars checks as it goes that the file is UTF-8, which spares a pass over it.
+        with suppress(*_NOT_FOR_POLARS):
+            return _read_regular(path, request, Log([say("table.encoding", encoding="UTF-8")]))
+    log = Log()
+    data = path.read_bytes()
+    text = decode(data, request.options.encoding, log)
+    if large and ((utf8 := text.encode(errors="replace")) != data or request.options.encoding):
+        with suppress(*_NOT_FOR_POLARS):
+            return _read_regular(utf8, request, Log([*log.notes]))
+    return _read_any(text, request, log)
+
+
+def _read_any(text: str, request: Request, log: Log) -> Source:
+    separator = _separator(text, request.options, log)
+    records = list(_records(io.StringIO(text, newline=""), separator))
+    header = _header(records, request, log)
+    width = _width(records, header)
+    rows = records[header.first_data_row - 1 :]
+    short = []
+    for number, record in enumerate(rows, header.first_data_row):
+        for position, cell in enumerate(record[width:], width + 1):
+            if gaps.trim(cell):
+                place = at_cell(number, position)
+                raise ChalkError("table.long_row", place=place, value=cell[:60], width=width)
+        if len(record) < max(header.names, default=0) and any(map(gaps.trim, record)):
+            short.append(number)
+    padded = zip_longest([""] * width, *rows, fillvalue="")
+    grid = text_grid(column[1:] for column in islice(padded, width))
+    body = find_body(_unguard(grid), header, log)
+    if short := body.rows.filter(body.rows.is_in(short)).to_list():
+        log.notice(say("table.short_rows", count=len(short), rows=listing(short, limit=6)))
+    return Source(body.frame, body.place, lambda: body.frame, log, assume_point=separator != ";")
+
+
+def _read_regular(data: Path | bytes, request: Request, log: Log) -> Source:
+    stream = data.open("rb") if isinstance(data, Path) else io.BytesIO(data)
+    with io.TextIOWrapper(stream, encoding="utf-8-sig", newline="") as file:
+        start = file.read(LARGE)
+        separator = _separator(start, request.options, log)
+        if is_binary(start) or separator == " " or not separator.isascii():
+            raise _Irregular
+        file.seek(0)
+        top = list(islice(_records(file, separator), 2 * ROWS_SEARCHED))
+    header = _header(top, request, log)
+    keys = [str(position) for position in range(1, _width(top, header) + 1)]
+
+    def read(dtypes: dict[str, pl.DataType]) -> pl.DataFrame:
+        grid = pl.read_csv(
+            data,
+            has_header=False,
+            separator=separator,
+            skip_rows=header.first_data_row - 1,
+            schema=dict.fromkeys(keys, pl.String()) | dtypes,
+            glob=False,
+        )
+        # Polars does not take a quotation mark that follows a space as one.
+        if any(c.str.starts_with(' "').any() for c in grid if c.dtype == pl.String):
+            raise _Irregular
+        return _unguard(grid)
+
+    dtypes = _plain_columns(top[header.first_data_row - 1 :], header, request, separator)
+    if pl.Int64 in dtypes.values() and _has_leading_zeros(data, separator):
+        dtypes = {key: dtype for key, dtype in dtypes.items() if dtype != pl.Int64}
+    try:
+        grid = read(dtypes)
+    except pl.exceptions.ComputeError:  # further down, a column holds more than its top showed
+        grid = read({})
+    if any(map(numbers.has_long_numbers, grid)):
+        grid = read({})
+    body = find_body(grid, header, log)
+
+    def cells() -> pl.DataFrame:
+        written = read({})[body.rows - header.first_data_row]
+        return pl.DataFrame([written[str(at)].alias(name) for name, at in body.positions.items()])
+
+    return Source(body.frame, body.place, cells, log, assume_point=separator != ";")
+
+
+def _plain_columns(
+    sample: Sequence[Sequence[str]], header: Header, request: Request, separator: str
+) -> dict[str, pl.DataType]:
+    """The columns that start with nothing but plain numbers. Polars can convert as it reads."""
+    names = list(header.names.values())
+    as_text = {match_column(name, names) for name in request.as_text}
+    commas = request.options.decimal == "," or any(
+        "," in cell and numbers.looks_numeric(cell) for record in sample for cell in record
+    )
+    dtypes: dict[str, pl.DataType] = {}
+    for position, column in enumerate(zip_longest(*sample, fillvalue=""), 1):
+        cells = list(filter(None, column))
+        if not cells or header.names.get(position, f"column_{position}") in as_text:
+            continue
+        if all(map(_WHOLE.fullmatch, cells)):
+            dtypes[str(position)] = pl.Int64()
+        elif not commas and all(map(_REAL.fullmatch, cells)):
+            point = separator != ";" and any("." in cell for cell in cells)
+            if point or any(map(numbers.proves_point, cells)):
+                dtypes[str(position)] = pl.Float64()
+    return dtypes if header.row or not request.as_text else {}
+
+
+def _has_leading_zeros(data: Path | bytes, separator: str) -> bool:
+    """Whether a code such as `007` is anywhere in the file. As a number it would leave no trace."""
+    line, code = pl.first(), r'(0|[" ]+0)[0-9]'
+    # Apart, each pattern starts with fixed text, and the search skips ahead to it.
+    found = line.str.contains(f"^{code}") | line.str.contains(rf"\x{ord(separator):02x}{code}")
+    return bool(pl.scan_lines(data, glob=False).select(found.any()).collect().item())
+
+
+def _separator(text: str, options: ReadOptions, log: Log) -> str:
+    hint = _HINT.match(text)
+    separator = options.separator or (hint[1] if hint else find_separator(text))
+    shown: dict[str, Value] = {"\t": say("table.tab"), " ": say("table.space")}
+    log.note(say("table.separator", separator=shown.get(separator, f"“{separator}”")))
+    return separator
+
+
+def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """Each row's cells. The line `sep=;`, which is meant for Excel, counts as an empty row."""
+    hinted = ("" if not at and _HINT.match(line) else line for at, line in enumerate(lines))
+    reader = csv.reader(hinted, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for record in reader:
+            yield record
+            line = reader.line_num + 1
+    except csv.Error:
+        raise ChalkError("table.bad_quotes", line=line, limit=csv.field_size_limit()) from None
+
+
+def _header(records: Sequence[Sequence[str]], request: Request, log: Log) -> Header:
+    header = find_header(records, request.options, request.expected, log)
+    names = _unguard(text_grid([header.names.values()])).to_series()
+    return replace(header, names=dict(zip(header.names, names, strict=True)))
+
+
+def _width(records: Sequence[Sequence[str]], header: Header) -> int:
+    """The most cells that a row may have."""
+    if not header.row:
+        return max(map(len, records))
+    return max(len(records[header.row - 1]), *header.names)
+
+
+def _unguard(grid: pl.DataFrame) -> pl.DataFrame:
+    texts = pl.col(pl.String)
+    starts = grid.select((texts.str.starts_with("'") | texts.str.starts_with("=")).any())
+    marked = [column.name for column in starts if column.any()]
+    return grid.with_columns(guard.unguarded(pl.col(marked))) if marked else grid

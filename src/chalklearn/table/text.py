@@ -1,0 +1,64 @@
+"""Bytes to text, and the separator of that text."""
+
+import re
+
+from chalklearn.language import ChalkError, say
+from chalklearn.table.source import Log
+
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GB18030", "cp1252": "Windows-1252"}
+_SEPARATORS = ",;\t|"
+_SAMPLE_LINES = 50
+_SAMPLE_CHARACTERS = 20_000  # CleverCSV reads its sample in Python, once for each dialect
+
+
+def decode(data: bytes, encoding: str | None, log: Log) -> str:
+    if encoding is None:
+        from charset_normalizer import from_bytes
+
+        matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=1.0)
+        utf8 = (match for match in matches if "utf_8" in match.could_be_from_charset)
+        match = next(utf8, None) or matches.best()
+        if match is None:
+            raise ChalkError("table.not_text")
+        text, encoding = str(match), _ENCODINGS.get(match.encoding, match.encoding)
+    else:
+        try:
+            text = data.decode(encoding)
+        except LookupError:
+            raise ChalkError("table.unknown_encoding", encoding=encoding) from None
+        except UnicodeError as error:
+            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise ChalkError("table.wrong_encoding", encoding=encoding, line=line) from None
+    if is_binary(text):
+        raise ChalkError("table.not_text")
+    log.note(say("table.encoding", encoding=encoding))
+    return text.lstrip("\ufeff")
+
+
+def is_binary(text: str) -> bool:
+    start = text[:4000]
+    return len(re.findall("[\0-\x08\x0e-\x1a]", start)) > len(start) / 20 + 1
+
+
+def find_separator(text: str) -> str:
+    """The separator of a table that starts with `text`; a comma if it has one column."""
+    sample = text[:_SAMPLE_CHARACTERS]
+    bare = [line for line in re.sub(r'"[^"]*"', '""', sample).splitlines() if line.strip()]
+    bare = bare[:_SAMPLE_LINES]
+    lower = bare[len(bare) // 2 :]  # clear of any title
+    present = [
+        separator
+        for separator in _SEPARATORS
+        if bare
+        and (separator in bare[0] or 2 * sum(separator in line for line in lower) >= len(lower))
+    ]
+    # CleverCSV takes longer to import than a small table does to read.
+    if len(present) < 2:
+        return present[0] if present else ","
+    from clevercsv.detect import Detector
+
+    lines = sample.splitlines()[:_SAMPLE_LINES]
+    dialect = Detector().detect("\n".join(lines), delimiters=present)
+    if dialect is None or not dialect.delimiter:
+        raise ChalkError("table.which_separator")
+    return str(dialect.delimiter)
