@@ -21,12 +21,19 @@ def number_text(number: Number) -> str:
     }[number.style]
     others = [float(other) * scale for other in number.apart if other != number.value]
     for decimals in range(fewest, max(fewest, MOST_DIGITS - exponent) + 1):
-        shown = round(value, decimals) + 0.0
+        shown = _rounded(value, decimals)
         high_enough = number.at_least is None or shown >= number.at_least * scale
-        if high_enough and all(round(other, decimals) != shown for other in others):
+        if high_enough and all(_rounded(other, decimals) != shown for other in others):
             break
     if number.style == "percent":
         return f"{shown:.{decimals}f}%"
     if number.style == "plain" or not -5 <= exponent < 15:
         return repr(shown).removesuffix(".0")
     return f"{shown:.{decimals}f}"
+
+
+def _rounded(value: float, decimals: int) -> float:
+    try:
+        return round(value, decimals) + 0.0
+    except OverflowError:  # it would round up past the largest float
+        return value
