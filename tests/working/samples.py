@@ -143,7 +143,7 @@ def watermelon(with_plots: bool = True) -> Working:
             Sentence(say("language.choose_from", names=listing(COLUMNS))),
             Sentence("编号 names each row, so it was left out.", "notice"),
             Section("model", "决策树", [Tree("tree", nodes, "由 17 行数据学得的决策树")]),
-            Section("steps", "生长过程", steps),
+            Section("growing", "生长过程", steps),
             Section(
                 "scores", "Scores", [Table("confusion", ["", "是", "否", "recall"], confusion)]
             ),

@@ -1,14 +1,15 @@
 """The shape of a formula, as linear text, LaTeX and MathML all need it."""
 
 from collections.abc import Iterator, Sequence
+from numbers import Real
 
 from chalklearn.language import Number, Value
 from chalklearn.working.blocks import Formula
 from chalklearn.working.maths import Expr, Math, group, op
-from chalklearn.working.render.wording import is_number, words
+from chalklearn.working.render.wording import words
 
 # A term with more symbols and numbers than this may not fit across a phone.
-LONG = 12
+LONG = 9
 
 
 def sides(formula: Formula) -> list[Expr]:
@@ -72,6 +73,19 @@ def is_prefix(parts: Sequence[Expr], index: int) -> bool:
     )
 
 
+def is_tall(expr: Expr) -> bool:
+    return isinstance(expr, Math) and (
+        expr.kind in ("frac", "sum") or any(map(is_tall, expr.parts))
+    )
+
+
+def needs_space(left: Expr, right: Expr) -> bool:
+    """Names and words would run into their neighbours; operators bring their own space."""
+    if sign(left) or sign(right) or is_call(left, right):
+        return False
+    return any(is_function(part) or kind(part) == "value" for part in (left, right))
+
+
 def terms(expr: Expr) -> list[list[Expr]]:
     """The expression in runs that stay on one line. All but the first begin with an operator."""
     runs = []
@@ -91,7 +105,7 @@ def length(expr: Expr) -> int:
 
 def _is_negative(expr: Expr) -> bool:
     number = expr.value if isinstance(expr, Number) else expr
-    return is_number(number) and number < 0  # type: ignore[operator]
+    return isinstance(number, Real) and float(number) < 0
 
 
 def _opened(expr: Expr) -> Iterator[Expr]:

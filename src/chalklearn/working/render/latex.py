@@ -1,11 +1,21 @@
 """Formulas as LaTeX that GitHub, KaTeX and MathJax all read."""
 
 import re
+from collections.abc import Sequence
 
 from chalklearn.language import Value
 from chalklearn.working.blocks import Formula
 from chalklearn.working.maths import Expr, Math
-from chalklearn.working.render.formula import base, flat, length, sides, terms, value_text
+from chalklearn.working.render.formula import (
+    base,
+    flat,
+    is_tall,
+    length,
+    needs_space,
+    sides,
+    terms,
+    value_text,
+)
 from chalklearn.working.render.wording import is_number
 
 LINE_LENGTH = 30  # the symbols and numbers after which a line takes no further term
@@ -38,7 +48,7 @@ def aligned(formula: Formula, lang: str) -> str:
             if used > LINE_LENGTH:
                 lines.append(r"&\quad {}")
                 used = 0
-            lines[-1] += "".join(f" {latex(part, lang)}" for part in term)
+            lines[-1] += f" {_row(term, lang)}"
             used += sum(map(length, term))
     # In braces, a name that begins with a sign cannot be taken for a Markdown list.
     body = f"{{{latex(name, lang)}}} " + " \\\\\n".join(lines)
@@ -52,12 +62,13 @@ def latex(expr: Expr, lang: str) -> str:
         case "var", (str(letter),) if letter.isalnum():
             return letter
         case "name", (str(word),) if word.isalnum() and word.isascii():
-            # GitHub does not allow \operatorname.
-            return rf"\mathop{{\mathrm{{{word}}}}}\nolimits"
+            return rf"\mathrm{{{word}}}"  # GitHub does not allow \operatorname
         case "op", (str(sign),) if sign in SIGNS:
             return SIGNS[sign]
+        case "group", (inside,) if is_tall(inside):
+            return rf"\left({latex(inside, lang)}\right)"
         case "group", (inside,):
-            return rf"{{\left({latex(inside, lang)}\right)}}"
+            return f"({latex(inside, lang)})"
         case "abs", (inside,):
             return rf"\left\lvert {latex(inside, lang)}\right\rvert"
         case "frac", (top, bottom):
@@ -71,12 +82,19 @@ def latex(expr: Expr, lang: str) -> str:
         case "sum", (index, body):
             return rf"\sum_{{{latex(index, lang)}}} {latex(body, lang)}"
         case _:
-            parts = flat(expr) if expr.kind == "row" else expr.parts
-            return " ".join(latex(part, lang) for part in parts)
+            return _row(flat(expr) if expr.kind == "row" else expr.parts, lang)
+
+
+def _row(parts: Sequence[Expr], lang: str) -> str:
+    return " ".join(
+        (r"\thinspace " if index and needs_space(parts[index - 1], part) else "")
+        + latex(part, lang)
+        for index, part in enumerate(parts)
+    )
 
 
 def _base(expr: Expr, lang: str) -> str:
-    """Braces stop two indices from meeting, but would take a function's spacing away."""
+    """What carries an index. Braces keep that from meeting another index."""
     text = latex(base(expr), lang)
     return text if isinstance(expr, Math) and expr.kind in ("var", "name") else f"{{{text}}}"
 

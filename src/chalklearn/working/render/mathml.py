@@ -8,10 +8,9 @@ from chalklearn.working.maths import Expr, Math
 from chalklearn.working.render.formula import (
     base,
     flat,
-    is_call,
-    is_function,
     is_prefix,
-    kind,
+    is_tall,
+    needs_space,
     sign,
     terms,
     value_text,
@@ -66,21 +65,15 @@ def _symbol(kind: str, text: str) -> Markup:
 
 
 def _fenced(left: str, inside: Expr, right: str, lang: str) -> Markup:
-    fence = Markup('<mo stretchy="{}">{{}}</mo>').format("true" if _is_tall(inside) else "false")
+    fence = Markup('<mo stretchy="{}">{{}}</mo>').format("true" if is_tall(inside) else "false")
     return _element("mrow", fence.format(left), mathml(inside, lang), fence.format(right))
-
-
-def _is_tall(expr: Expr) -> bool:
-    return isinstance(expr, Math) and (
-        expr.kind in ("frac", "sum") or any(map(_is_tall, expr.parts))
-    )
 
 
 def _row(parts: Sequence[Expr], lang: str, carries_on: bool = False) -> Markup:
     """A row that `carries_on` from another begins with an operator between two terms."""
     pieces = []
     for index, part in enumerate(parts):
-        if index and _needs_space(parts[index - 1], part):
+        if index and needs_space(parts[index - 1], part):
             pieces.append(THIN_SPACE)
         if carries_on and index == 0:
             pieces.append(Markup('<mo form="infix">{}</mo>').format(sign(part)))
@@ -89,10 +82,3 @@ def _row(parts: Sequence[Expr], lang: str, carries_on: bool = False) -> Markup:
         else:
             pieces.append(mathml(part, lang))
     return _element("mrow", *pieces)
-
-
-def _needs_space(left: Expr, right: Expr) -> bool:
-    """Names and words would run into their neighbours; operators bring their own space."""
-    if sign(left) or sign(right) or is_call(left, right):
-        return False
-    return any(is_function(part) or kind(part) == "value" for part in (left, right))

@@ -70,8 +70,8 @@ def draw_layers(
 
 def _points(axes: Axes, points: Points, size: float, scale: ScalarMappable) -> Artist:
     x, y = np.asarray(points.x, float), np.asarray(points.y, float)
-    # A point on the very edge of the plot is shown whole.
-    look = style.marker_style(points.colour, size) | {"clip_on": False, "in_layout": False}
+    look = style.marker_style(points.colour, size)
+    look.update(clip_on=False, in_layout=False)  # a point on the very edge is shown whole
     if points.values is None:
         return axes.plot(x, y, **look)[0]
     # A dark rim shows a point against a region of nearly its own shade.

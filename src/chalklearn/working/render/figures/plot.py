@@ -35,10 +35,13 @@ MOST_NAMES = 60  # beyond this, only every second, third, … category is named
 def draw_plot(plot: Plot, lang: str) -> Figure:
     figure = Figure(layout="constrained")
     axes = figure.add_subplot(facecolor="white")
-    axes.set_xscale("log" if plot.x.scale == "log" else "linear")
-    axes.set_yscale("log" if plot.y.scale == "log" else "linear")
     scale = colour_scale(plot.layers)
     entries = draw_layers(axes, plot.layers, scale, lang)
+    # With no positive value there is nothing to take the logarithm of.
+    if plot.x.scale == "log" and math.isfinite(axes.dataLim.minposx):
+        axes.set_xscale("log")
+    if plot.y.scale == "log" and math.isfinite(axes.dataLim.minposy):
+        axes.set_yscale("log")
     axes.autoscale_view()
     _rules(axes, plot)
     height = _y_axis(axes, plot, lang) + _x_axis(axes, plot.x, lang) + _legend(figure, entries)

@@ -32,7 +32,7 @@ def ticks(axis: Axis, low: float, high: float, most: int, lang: str) -> dict[flo
 
 
 def _places(low: float, high: float, most: int, is_log: bool) -> list[float]:
-    if is_log and high / low > 10:
+    if is_log and 0 < 10 * low < high:
         multiples = (1, 2, 5) if high / low < 200 else (1,)
         return list(LogLocator(subs=multiples, numticks=most + 2).tick_values(low, high))
     places = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)
