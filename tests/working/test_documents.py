@@ -115,7 +115,7 @@ def test_a_notebook_fragment_styles_only_itself():
     fragment = MELON._repr_html_()
     assert not re.search("<html|<script|<body", fragment)
     css = re.sub(
-        r"/\*.*?\*/|:is\(.*?\)", "", "".join(re.findall("(?s)<style.*?>(.*?)</", fragment))
+        r"/\*.*?\*/|:(?:is|not)\(.*?\)", "", "".join(re.findall("(?s)<style.*?>(.*?)</", fragment))
     )
     rules = [rule.strip() for rule in re.findall(r"([^{}]+)\{", css)]
     selectors = [each for rule in rules if rule[0] != "@" for each in rule.split(", ")]
