@@ -43,7 +43,8 @@ styles = st.sampled_from(["plain", "score"])
         (score(0.38059), "0.381"),
         (score(1), "1.000"),
         (score(0), "0.000"),
-        (score(0.006046), "0.00605"),
+        (score(0.006046), "0.006"),
+        (score(0.000489), "0.00049"),
         (score(0.38059, apart=[0.38071]), "0.3806"),
         (score(0.38059, apart=[0.38059]), "0.381"),
         (percent(3 / 7), "42.9%"),
@@ -57,8 +58,11 @@ def test_numbers_as_shown(number, text):
 @seeded
 @given(finite, styles)
 def test_a_shown_number_is_close_to_the_exact_one(value, style):
-    tolerance = {"plain": 5.1e-6, "score": 5.1e-3}[style]
-    assert float(number_text(Number(value, style))) == pytest.approx(value, rel=tolerance, abs=0)
+    error = abs(float(number_text(Number(value, style))) - value)
+    if style == "score" and 1e-3 <= abs(value) < 1e9:
+        assert error <= 5.1e-4
+    else:
+        assert error <= abs(value) * (5.1e-2 if style == "score" and abs(value) < 1 else 5.1e-6)
 
 
 @seeded

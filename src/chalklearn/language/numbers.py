@@ -16,7 +16,7 @@ def number_text(number: Number) -> str:
     exponent = math.floor(math.log10(abs(value))) if value else 0
     fewest = {
         "plain": max(5 - exponent, 0) if exponent < 15 else 5 - exponent,
-        "score": max(2 - exponent, 3) if exponent < 15 else 5 - exponent,
+        "score": (3 if exponent >= -3 else 1 - exponent) if exponent < 15 else 5 - exponent,
         "percent": 1,
     }[number.style]
     others = [float(other) * scale for other in number.apart if other != number.value]

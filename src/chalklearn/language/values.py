@@ -11,7 +11,7 @@ class Number:
     """An exact number, with what a renderer must know to round it without misleading.
 
     `style` is "plain" (six significant digits, no trailing zeros), "score" (three decimals,
-    or three significant digits if that shows more) or "percent" (one decimal).
+    or two significant digits below 0.001) or "percent" (one decimal).
     Digits are added until the number looks different from each of `apart`, and until it is
     not below `at_least`.
     """

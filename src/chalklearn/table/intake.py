@@ -46,6 +46,13 @@ class Source:
         data = self.data
         return as_series(data.iloc[:, position] if is_pandas(data) else data[:, position], name)
 
+    def pick(self, rows: Array, names: Sequence[str]) -> Any:
+        """Part of a named frame, as a frame of the same kind."""
+        part = self.data[list(names)]
+        if len(rows) == len(part):
+            return part
+        return part.iloc[rows] if is_pandas(part) else part[rows]
+
     def is_ordered(self, position: int) -> bool:
         """Only pandas can say that categories have a rank, and not just a listed order."""
         dtype = self.data.dtypes.iloc[position] if is_pandas(self.data) else None

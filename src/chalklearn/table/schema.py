@@ -4,7 +4,7 @@ In the matrix a number is itself, a date is days since 1970-01-01, a category is
 the column's `categories`, and a gap is NaN.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from chalklearn.language import ChalkError, Value, listing, say
+from chalklearn.language import ChalkError, Message, Value, listing, say
 from chalklearn.progress import notice
 from chalklearn.table.intake import Array, Source, as_text
 from chalklearn.table.kinds import parse_column, stray_cell
@@ -187,17 +187,22 @@ def _learn_column(cells: pl.Series, is_codes: bool, is_ordered: bool, keep_case:
         counts = as_text(cells).alias("text").drop_nulls().value_counts()
         if dtype == pl.String and not is_codes and (stray := stray_cell(counts["text"])):
             raise ChalkError("table.stray_in_frame", name=name, cell=stray)
-        categories = _spellings(name, {t: n for t, n in counts.rows() if not _is_gap(t)}, keep_case)
+        spelling, merged = spellings(name, dict(counts.rows()), keep_case)
+        categories = sorted(set(spelling.values()))
+        if merged:
+            notice(merged)
     if len(categories) > MOST_CATEGORIES:
         count = len(categories)
         raise ChalkError("table.many_categories", name=name, count=count, limit=MOST_CATEGORIES)
     return Column(name, "ordered" if is_ordered else "categorical", tuple(categories), keep_case)
 
 
-def _spellings(name: str, counts: dict[str, int], keep_case: bool) -> list[str]:
-    chosen = commonest_spellings(counts, keep_case)
-    categories = sorted(set(chosen.values()))
-    if len(categories) < len(chosen):
-        merged: list[Value] = [f"“{a}” → “{b}”" for a, b in chosen.items() if a != b]
-        notice(say("table.merged_in_frame", name=name, merged=listing(merged, limit=5)))
-    return categories
+def spellings(
+    name: str, counts: Mapping[str, int], keep_case: bool
+) -> tuple[dict[str, str], Message | None]:
+    """Each text that is not a gap → its category; and a notice, if any spellings were merged."""
+    chosen = commonest_spellings({t: n for t, n in counts.items() if not _is_gap(t)}, keep_case)
+    if len(set(chosen.values())) == len(chosen):
+        return chosen, None
+    merged: list[Value] = [f"“{a}” → “{b}”" for a, b in chosen.items() if a != b]
+    return chosen, say("table.merged_in_frame", name=name, merged=listing(merged, limit=5))

@@ -10,7 +10,7 @@ import numpy as np
 from chalklearn.trees.kernels.layout import PRUNED, Array, Nodes
 from chalklearn.trees.kernels.routing import Routes
 
-DTYPES = Nodes._make("i4 i4 i4 f8 f8 i4 i1 ? i1 f8 f8 f8".split())
+DTYPES = Nodes._make(["i4", "i4", "i4", "f8", "f8", "i4", "i1", "?", "i1", "f8", "f8", "f8"])
 TIE = 1e-9  # class shares this close are equal
 
 

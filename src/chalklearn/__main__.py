@@ -1,0 +1,3 @@
+from chalklearn.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,101 @@
+"""The entry point: the language, the parser, and how a run ends."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from difflib import get_close_matches
+
+from cyclopts import App, CycloptsError, Parameter, exceptions
+
+from chalklearn.cli import commands, options
+from chalklearn.cli.help import add_help
+from chalklearn.cli.terminal import Terminal, show
+from chalklearn.language import (
+    LANGUAGES,
+    ChalkError,
+    Message,
+    Value,
+    listing,
+    resolve_language,
+    say,
+    suggestion,
+    to_words,
+)
+from chalklearn.progress import listening
+
+COMMANDS = (commands.fit, commands.predict, commands.explain, commands.inspect)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exits with 2 for a user's mistake, and 130 for Ctrl-C."""
+    tokens = list(sys.argv[1:] if arguments is None else arguments)
+    terminal = Terminal(_language(tokens))
+    try:
+        with listening(terminal), closing(terminal):
+            result = _app(terminal.lang)(tokens)
+        show(result, terminal.lang)
+        sys.stdout.flush()
+    except ChalkError as error:
+        terminal.error(error.message)
+        return 2
+    except CycloptsError as error:
+        terminal.error(_usage_mistake(error, tokens))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader has what it wanted, as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _language(tokens: Sequence[str]) -> str:
+    """Known before parsing, so that help and a mistake in the command can be in it."""
+    words = [part for token in tokens for part in token.split("=", 1)]
+    given = [value for flag, value in zip(words, words[1:], strict=False) if flag == "--lang"]  # noqa: RUF007
+    return resolve_language(given[-1] if given and given[-1] in LANGUAGES else None)
+
+
+def _app(lang: str) -> App:
+    app = App(
+        name="chalklearn",
+        help=to_words(say("cli.about"), lang),
+        help_format="plaintext",
+        default_parameter=Parameter(negative=(), show_default=False, json_list=False),
+        print_error=False,
+        exit_on_error=False,
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    add_help(lang, *COMMANDS, options.Reading, options.Output)
+    for command in COMMANDS:
+        app.command(command)
+    return app
+
+
+def _usage_mistake(error: CycloptsError, tokens: Sequence[str]) -> Message:
+    names = [command.__name__ for command in COMMANDS]
+    if isinstance(error, exceptions.UnknownCommandError):
+        return say("cli.no_command", name=tokens[0], hint=suggestion(tokens[0], names))
+    argument = error.argument
+    name = argument.name if argument else ""
+    problem: Value
+    if isinstance(error, exceptions.UnknownOptionError):
+        typed = error.token.keyword or error.token.value
+        flags = [flag for known in error.argument_collection for flag in known.names]
+        nearest = get_close_matches(typed, flags, n=1)
+        hint = suggestion(typed, nearest) if nearest else None
+        problem = listing([say("cli.no_option", name=typed), *filter(None, [hint])], "space")
+    elif isinstance(error, exceptions.MissingArgumentError):
+        problem = say("cli.missing", name=name)
+    elif isinstance(error, exceptions.CoercionError) and error.token and argument:
+        choices = argument.get_choices(force=True)
+        hint = suggestion(error.token.value, choices) if choices else say("cli.needs_whole_number")
+        problem = say("bad_choice", name=name, value=error.token.value, hint=hint)
+    elif isinstance(error, exceptions.UnusedCliTokensError):
+        problem = say("cli.extra", words=" ".join(error.unused_tokens or ()))
+    elif isinstance(error, exceptions.RepeatArgumentError):
+        problem = say("cli.repeated", name=error.token.keyword or name)
+    else:
+        problem = str(error)
+    return say("cli.see_help", problem=problem, command=" ".join(error.command_chain or ()))

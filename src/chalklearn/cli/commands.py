@@ -1,0 +1,184 @@
+"""The commands. Each returns what is to be printed; its help is in help.py.
+
+What a command needs is imported inside it, so that `--help` and a mistyped option answer at once.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from chalklearn.cli import options
+from chalklearn.cli.options import Output, Reading
+from chalklearn.cli.terminal import Result
+from chalklearn.files import check_outputs
+from chalklearn.language import ChalkError, say, suggestion, to_words
+from chalklearn.progress import notice
+from chalklearn.working import Working
+from chalklearn.working.document import check_format
+
+
+def fit(
+    data: str,
+    /,
+    *,
+    target: str | None = None,
+    model: str | None = None,
+    settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
+    task: Literal["classify", "regress"] | None = None,
+    keep: list[str] | None = None,
+    split: str | None = None,
+    no_holdout: bool = False,
+    validation_rows: list[str] | None = None,
+    seed: int = 0,
+    steps: bool = False,
+    node: list[str] | None = None,
+    full: bool = False,
+    save: str | None = None,
+    report: list[str] | None = None,
+    reading: Reading | None = None,
+    output: Output | None = None,
+) -> Result:
+    from chalklearn.cli import tables
+    from chalklearn.table.names import find_column
+    from chalklearn.table.summary import reading_section
+
+    reading, output, reports = reading or Reading(), output or Output(), report or []
+    _check_reports(reports, [data], save)
+    parameters = options.parameters(settings or ()) | (
+        {"keep_case": True} if reading.keep_case else {}
+    )
+    nodes = options.whole_numbers("--node", node or ())
+    read_options = tables.read_options(reading, target)
+    table = tables.open_table(data, read_options, output.language)
+    names = table.frame.columns
+    if target is None and not tables.is_built_in(data):
+        raise ChalkError("cli.no_target", hint=suggestion("", names))
+    target = find_column(names[-1] if target is None else target, names)
+
+    from chalklearn.workflow import applying, fitting, model_file
+
+    outcome = fitting.fit_table(
+        tables.settled(table.frame, target),
+        target,
+        model=model and model.lower(),
+        parameters=parameters,
+        task=task,
+        split=options.shares(split),
+        holdout=not no_holdout,
+        validation_rows=options.whole_numbers("--validation-rows", validation_rows or ()),
+        keep=[*options.items(keep or ()), *(read_options.use or ())],
+        seed=seed,
+    )
+    if save:
+        applying.remember_markers(outcome.model, read_options)
+        model_file.save(outcome.model, save)
+        notice(say("cli.wrote", path=save))
+    steps = steps or nodes is not None
+    detailed = outcome.report(full=full, nodes=nodes) if steps or reports else None
+    if detailed:
+        filed = replace(detailed, blocks=[*detailed.blocks, reading_section(table)])
+        _save_reports(filed, reports, output)
+    shown = detailed if detailed and steps else outcome.report(steps=False, full=full)
+    return outcome.summary() | {"working": shown.to_dict(output.language)} if output.json else shown
+
+
+def predict(
+    model_file: str,
+    data: str,
+    /,
+    *,
+    out: str | None = None,
+    proba: bool = False,
+    reading: Reading | None = None,
+    output: Output | None = None,
+) -> Result:
+    from chalklearn.cli import tables
+    from chalklearn.table.writer import check_writable, csv_text, write_table
+    from chalklearn.workflow.applying import reading_for, with_predictions
+    from chalklearn.workflow.model_file import load
+
+    output = output or Output()
+    check_outputs([out], [model_file, data])
+    if out:
+        check_writable(out)
+    model = load(model_file)
+    read_options, kinds = reading_for(model, tables.read_options(reading or Reading()))
+    table = tables.open_table(data, read_options, output.language, kinds)
+    result = with_predictions(model, table, proba)
+    if out:
+        write_table(result, out)
+        notice(say("cli.wrote", path=out))
+    if output.json:
+        answers = result.to_series(table.cells.width).to_list()
+        return {"target": model.heading_.target, "predictions": answers, "rows": result.to_dicts()}
+    return None if out else csv_text(result)
+
+
+def explain(
+    model_file: str,
+    data: str | None = None,
+    /,
+    *,
+    row: int | None = None,
+    full: bool = False,
+    report: list[str] | None = None,
+    reading: Reading | None = None,
+    output: Output | None = None,
+) -> Result:
+    from chalklearn.cli import tables
+    from chalklearn.workflow.applying import features_of, reading_for
+    from chalklearn.workflow.model_file import load
+
+    output = output or Output()
+    _check_reports(report or [], [model_file, *filter(None, [data])])
+    model = load(model_file)
+    if data is None:
+        if row is not None:
+            raise ChalkError("cli.missing", name="DATA")
+        working = model.describe(full=full)
+    else:
+        read_options, kinds = reading_for(model, tables.read_options(reading or Reading()))
+        frame = features_of(model, tables.open_table(data, read_options, output.language, kinds))
+        if row is None and frame.height > 1:
+            raise ChalkError("cli.which_row", count=frame.height)
+        if row is not None and not 1 <= row <= frame.height:
+            raise ChalkError("workflow.no_such_row", row=row, count=frame.height)
+        working = model.explain_prediction(frame[(row or 1) - 1])
+    _save_reports(working, report or [], output)
+    return working.to_dict(output.language) if output.json else working
+
+
+def inspect(
+    data: str,
+    /,
+    *,
+    report: list[str] | None = None,
+    reading: Reading | None = None,
+    output: Output | None = None,
+) -> Result:
+    from chalklearn.cli import tables
+    from chalklearn.table.summary import column_summaries, describe_table
+
+    output = output or Output()
+    _check_reports(report or [], [data])
+    table = tables.open_table(data, tables.read_options(reading or Reading()), output.language)
+    working = describe_table(table, Path(data).name)
+    _save_reports(working, report or [], output)
+    if not output.json:
+        return working
+    notes = [to_words(note, output.language) for note in table.notes]
+    return {"rows": table.frame.height, "columns": column_summaries(table.frame), "notes": notes}
+
+
+def _check_reports(reports: list[str], inputs: list[str], *others: str | None) -> None:
+    check_outputs([*reports, *others], inputs)
+    for path in reports:
+        check_format(path)
+
+
+def _save_reports(working: Working, reports: list[str], output: Output) -> None:
+    for path in reports:
+        working.save(path, output.language)
+        notice(say("cli.wrote", path=path))

@@ -1,0 +1,85 @@
+"""The options that several commands share, and the values that users type."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from chalklearn.language import ChalkError, resolve_language
+
+NAME_LISTS = ("prefer", "categorical")  # these name columns or classes, even one called "true"
+
+
+@Parameter(name="*")
+@dataclass
+class Reading:
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    missing: Annotated[list[str], Parameter(allow_leading_hyphen=True)] = field(
+        default_factory=list
+    )
+    use: list[str] = field(default_factory=list)
+    ignore: list[str] = field(default_factory=list)
+    categorical: list[str] = field(default_factory=list)
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    keep_case: bool = False
+
+
+@Parameter(name="*")
+@dataclass
+class Output:
+    lang: Literal["en", "zh"] | None = None
+    json: bool = False
+
+    @property
+    def language(self) -> str:
+        return resolve_language(self.lang)
+
+
+def items(values: Iterable[str]) -> list[str]:
+    """`a,b` is two items. A comma inside a name is typed as `\\,`."""
+    parts = (part for value in values for part in re.split(r"(?<!\\)[,，]", value))
+    return [re.sub(r"\\([,，])", r"\1", part).strip() for part in parts if part.strip()]
+
+
+def whole_numbers(flag: str, values: Sequence[str]) -> list[int] | None:
+    try:
+        return [int(item) for item in items(values)] or None
+    except ValueError:
+        raise ChalkError("cli.needs_numbers", name=flag, value=" ".join(values)) from None
+
+
+def shares(text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(part) for part in re.split("[:：,/]", text)]
+    except ValueError:
+        raise ChalkError("workflow.bad_split") from None
+
+
+def parameters(settings: Iterable[str]) -> dict[str, Any]:
+    """`NAME=VALUE` pairs. A value is read as a number, a switch or text, and is never run."""
+    found: dict[str, Any] = {}
+    for setting in settings:
+        name, sign, text = setting.partition("=")
+        if not sign:
+            raise ChalkError("cli.bad_setting", setting=setting)
+        name, values = name.strip().replace("-", "_"), items([text])
+        if name in NAME_LISTS:
+            found[name] = values
+        else:
+            found[name] = _value(text.strip()) if len(values) < 2 else list(map(_value, values))
+    return found
+
+
+def _value(text: str) -> Any:
+    for read in (int, float):
+        try:
+            return read(text)
+        except ValueError:
+            pass
+    return {"none": None, "true": True, "false": False}.get(text.lower(), text)

@@ -1,0 +1,46 @@
+"""The DATA argument: a file, or the name of a built-in table."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from chalklearn import datasets
+from chalklearn.cli.options import Reading, items
+from chalklearn.progress import notice
+from chalklearn.table.kinds import Kind
+from chalklearn.table.reader import LoadedTable, ReadOptions, load_table
+
+
+def is_built_in(data: str) -> bool:
+    return data in datasets.names() and not Path(data).is_file()
+
+
+def read_options(reading: Reading, target: str | None = None) -> ReadOptions:
+    """The target is read even if `--use` does not list it."""
+    lists = {name: items(getattr(reading, name)) for name in ("missing", "ignore", "categorical")}
+    use = [*items(reading.use), *filter(None, [target])] if reading.use else None
+    return ReadOptions(**asdict(reading) | lists | {"use": use})
+
+
+def open_table(
+    data: str, options: ReadOptions, lang: str, kinds: Mapping[str, Kind] | None = None
+) -> LoadedTable:
+    if not is_built_in(data):
+        table = load_table(data, options, kinds)
+    else:
+        with TemporaryDirectory() as folder:  # as a file, it obeys every option that a file does
+            path = Path(folder) / f"{data}.csv"
+            datasets.load(data, lang).write_csv(path)
+            table = replace(load_table(path, options, kinds), notes=[datasets.credit(data)])
+    for message in table.notices:
+        notice(message)
+    return table
+
+
+def settled(frame: pl.DataFrame, target: str) -> pl.DataFrame:
+    """The reader has judged these columns of text to be categories, and nothing is to ask again."""
+    text = [name for name, dtype in frame.schema.items() if dtype == pl.String and name != target]
+    return frame.cast(dict.fromkeys(text, pl.Categorical))

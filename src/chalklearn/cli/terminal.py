@@ -1,0 +1,88 @@
+"""Results to standard output; notices, progress and errors to standard error."""
+
+import json
+import sys
+import time
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from rich.console import Console
+from rich.text import Text
+
+from chalklearn.language import Message, say
+from chalklearn.progress import Listener
+from chalklearn.working import Working
+from chalklearn.working.render.stand_ins import encodable
+from chalklearn.working.render.wording import harmless, words
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+QUIET_SECONDS = 1.0  # quick work shows no progress
+SECONDS_BETWEEN_LINES = 5.0  # where a bar cannot be drawn
+PIPE_WIDTH = 120
+
+
+Result: TypeAlias = Working | dict[str, Any] | str | None
+
+
+def show(result: Result, lang: str) -> None:
+    """Prints what a command returned: a Working, JSON data, or the text of a CSV file."""
+    encoding, is_terminal = sys.stdout.encoding, sys.stdout.isatty()
+    if isinstance(result, Working):
+        from chalklearn.working.render.text import print_working
+
+        print_working(result, lang, Console(width=None if is_terminal else PIPE_WIDTH))
+    elif isinstance(result, dict):
+        in_utf8 = encoding.lower().replace("-", "") == "utf8"
+        print(json.dumps(result, ensure_ascii=not in_utf8, indent=1, default=str))
+    elif result and is_terminal:
+        print(encodable("\n".join(map(harmless, result.splitlines())), encoding))
+    elif result:  # data must lose nothing, so a pipe gets UTF-8 whatever the system's code page
+        sys.stdout.buffer.write(result.encode())
+
+
+class Terminal(Listener):
+    def __init__(self, lang: str) -> None:
+        self.lang = lang
+        self._console = Console(stderr=True)
+        self._next_report = 0.0
+        self._said: set[str] = set()
+        self._bars: Progress | None = None
+        self._tasks: dict[str, TaskID] = {}
+
+    def _words(self, message: Message) -> str:
+        return encodable(words(message, self.lang), self._console.encoding)
+
+    def notice(self, message: Message) -> None:
+        if (text := self._words(message)) not in self._said:
+            self._said.add(text)
+            self._console.print(Text(text, "yellow"), soft_wrap=True)
+
+    def error(self, message: Message) -> None:
+        text = self._words(say("cli.error", message=message))
+        self._console.print(Text(text, "bold red"), soft_wrap=True)
+
+    def progress(self, task: Message, done: float) -> None:
+        self._next_report = self._next_report or time.monotonic() + QUIET_SECONDS
+        if time.monotonic() < self._next_report:
+            return
+        name = self._words(task)
+        if not self._console.is_terminal:
+            self._next_report = time.monotonic() + SECONDS_BETWEEN_LINES
+            self._console.print(Text(f"{name}: {done:.0%}"))
+            return
+        if self._bars is None:
+            from rich.progress import BarColumn, Progress, TaskProgressColumn
+
+            columns = "{task.description}", BarColumn(), TaskProgressColumn()
+            self._bars = Progress(*columns, console=self._console, transient=True)
+            self._bars.start()
+        if name not in self._tasks:
+            self._tasks[name] = self._bars.add_task(name, total=1.0)
+        self._bars.update(self._tasks[name], completed=done, visible=done < 1)
+
+    def close(self) -> None:
+        """Takes the bars away."""
+        if self._bars:
+            self._bars.stop()
+        self._bars, self._tasks = None, {}

@@ -1,0 +1,118 @@
+"""Why one row gets its answer: its path through the tree."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from chalklearn.estimator import Heading
+from chalklearn.language import Number, Value, listing, percent, say, score
+from chalklearn.trees.conditions import entering, limit_of
+from chalklearn.trees.explain.picture import answer_of, picture
+from chalklearn.trees.kernels.layout import Array
+from chalklearn.trees.prediction import journey, predict
+from chalklearn.trees.rules import amount
+from chalklearn.trees.tree import TIE, Tree
+from chalklearn.working import Block, Formula, Section, Sentence, Table, Working
+from chalklearn.working import maths as m
+
+MOST_TERMS = 12
+MOST_CLASSES = 6
+
+
+def explain_path(
+    heading: Heading, tree: Tree, row: Array, unseen: Mapping[str, Sequence[str]]
+) -> Working:
+    shares = journey(tree, row)
+    leaves = [node for node in shares if tree.is_leaf[node]]
+    predicted = predict(tree, row, 1)[0]
+    answer = heading.labels[predicted] if heading.classes else float(predicted)
+    blocks: list[Block] = [
+        Sentence(say("trees.answer", target=heading.target, answer=answer), "result")
+    ]
+    for name, (text, *_) in unseen.items():
+        blocks.append(Sentence(say("trees.unseen", name=name, value=text), "notice"))
+
+    header: list[Value] = [say("trees.node"), say("trees.feature"), say("trees.this_row")]
+    header += [say("trees.branch"), say("trees.next_node")]
+    header += [say("trees.share")] if len(leaves) > 1 else []
+    steps = [
+        [*_step(heading, tree, row[0], node, unseen), score(share)][: len(header)]
+        for node, share in list(shares.items())[1:]
+    ]
+    path: list[Block] = [picture(heading, tree, "tree", marked=shares)]
+    if steps:
+        path.append(Table("path.table", header, steps))
+    blocks.append(Section("path", say("trees.the_path"), path))
+    ending = _at_leaves(heading, tree, row, {leaf: shares[leaf] for leaf in leaves}, predicted)
+    blocks.append(Section("leaf", say("trees.the_answer"), ending))
+    return Working(say("trees.why"), blocks)
+
+
+def _step(
+    heading: Heading, tree: Tree, row: Array, node: int, unseen: Mapping[str, Sequence[str]]
+) -> list[Value]:
+    """The step that leads to a node, with the branch that the model really took."""
+    parent = int(tree.parent[node])
+    column = heading.schema.columns[tree.nodes.column[parent]]
+    cell = float(row[tree.nodes.column[parent]])
+    condition = entering(heading.schema, tree, node)
+    value, branch = column.decode(cell), condition.words(named=False)
+    if value is None:
+        value = say("trees.new_category") if column.name in unseen else say("trees.missing")
+        if tree.nodes.gap_branch[parent] < 0:
+            branch = say("trees.gap_shared", branch=branch)
+        elif not tree.nodes.had_gaps[parent]:
+            branch = say("trees.gap_to_larger", branch=branch)
+    elif condition.above or condition.at_most:
+        limit = limit_of(tree, parent)
+        sign = ">" if condition.above else "≤"
+        branch = say("trees.test", sign=sign, value=limit.shown(column, cell))
+        if column.kind == "numeric":
+            value = Number(
+                cell, apart=(limit.value,), at_least=cell if cell == limit.value else None
+            )
+    return [int(tree.number[parent]), column.name, value, branch, int(tree.number[node])]
+
+
+def _at_leaves(
+    heading: Heading, tree: Tree, row: Array, shares: dict[int, float], predicted: int
+) -> list[Block]:
+    leaf = next(iter(shares))
+    blocks: list[Block] = []
+    if len(shares) > 1:
+        blocks.append(Sentence(say("trees.several_leaves", count=len(shares))))
+    elif tree.nodes.weight[leaf] == 0:
+        parent = int(tree.number[tree.parent[leaf]])
+        blocks.append(Sentence(say("trees.empty_leaf", node=int(tree.number[leaf]), parent=parent)))
+    else:
+        facts = {"node": int(tree.number[leaf]), "rows": amount(float(tree.nodes.weight[leaf]))}
+        answer = answer_of(heading, tree, leaf)
+        if not heading.classes:
+            return [Sentence(say("trees.leaf_mean", answer=answer, **facts))]
+        blocks.append(Sentence(say("trees.leaf_classes", **facts)))
+
+    chances = predict(tree, row, 1, shares=True)[0]
+    likely = [c for c in np.argsort(-chances, kind="stable").tolist() if chances[c] > 0]
+    source = {n: n if tree.nodes.weight[n] else int(tree.parent[n]) for n in shares}
+    for c in likely[:MOST_CLASSES]:
+        terms: list[m.Expr] = []
+        for node, share in shares.items():
+            tally, weight = tree.nodes.value[source[node], c], tree.nodes.weight[source[node]]
+            part = m.frac(amount(float(tally)), amount(float(weight)))
+            terms.append(m.row(score(share), m.op("×"), part) if len(shares) > 1 else part)
+        symbols = m.frac(m.size(m.sub(m.var("D"), m.var("k"))), m.size(m.var("D")))
+        if len(shares) > 1:
+            part = m.frac(
+                m.size(m.sub(m.var("D"), m.row(m.var("t"), m.var("k")))),
+                m.size(m.sub(m.var("D"), m.var("t"))),
+            )
+            symbols = m.sigma(m.var("t"), m.sub(m.var("w"), m.var("t")), part)
+        numbers = m.joined("+", terms[:MOST_TERMS] + [m.op("⋯")] * (len(terms) > MOST_TERMS))
+        result = percent(chances[c], chances[likely[:2]])
+        name = m.call("P", heading.labels[c])
+        blocks.append(Formula(f"leaf.class-{c}", name, symbols, numbers, result))
+    tied = [heading.labels[c] for c in likely if abs(chances[c] - chances[predicted]) <= TIE]
+    if len(tied) > 1:
+        winner = heading.labels[predicted]
+        blocks.append(Sentence(say("trees.class_tie", classes=listing(tied), winner=winner)))
+    return blocks

@@ -1,0 +1,63 @@
+"""Using a saved model on a file."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from chalklearn.estimator import Estimator
+from chalklearn.language import listing, say
+from chalklearn.progress import notice
+from chalklearn.table.intake import as_source
+from chalklearn.table.kinds import Kind
+from chalklearn.table.reader import LoadedTable, ReadOptions
+
+
+def remember_markers(model: Estimator, options: ReadOptions) -> None:
+    """A word that meant "missing" in training must not pass for a value in prediction."""
+    schema = replace(model.heading_.schema, markers=tuple(options.missing))
+    model.heading_ = replace(model.heading_, schema=schema)
+
+
+def reading_for(
+    model: Estimator, options: ReadOptions
+) -> tuple[ReadOptions, dict[str, Kind] | None]:
+    """How to read a file so that each column is what it was in training."""
+    schema = model.heading_.schema
+    options = replace(
+        options,
+        missing=(*options.missing, *schema.markers),
+        keep_case=options.keep_case or model.keep_case,
+    )
+    kinds: dict[str, Kind] = {
+        column.name: "categorical" if column.kind == "ordered" else column.kind
+        for column in schema.columns
+    }
+    return options, kinds if schema.named else None
+
+
+def features_of(model: Estimator, table: LoadedTable) -> pl.DataFrame:
+    """The typed columns. If any is lacking, the error lists all that the file has."""
+    schema = model.heading_.schema
+    if schema.named and table.frame.width < len(schema.columns):
+        schema.positions(as_source(table.cells))
+    return table.frame
+
+
+def with_predictions(model: Estimator, table: LoadedTable, chances: bool = False) -> pl.DataFrame:
+    """The file's columns as they were written, then `predicted_<target>`."""
+    heading, X = model.heading_, features_of(model, table)
+    answers = model.predict(X)
+    for name, values in heading.schema.unseen(as_source(X)).items():
+        notice(say("workflow.unseen", name=name, values=listing(list(values), limit=5)))
+    added = {f"predicted_{heading.target}": pl.Series(answers)}
+    if chances and heading.classes:
+        shares = model.predict_proba(X).T
+        added |= {
+            f"P({label})": pl.Series(s) for label, s in zip(heading.labels, shares, strict=True)
+        }
+    result = table.cells
+    for name, column in added.items():
+        while name in result.columns:  # the user's own column is never replaced
+            name += "_new"
+        result = result.with_columns(column.alias(name))
+    return result

@@ -1,0 +1,166 @@
+"""Split, fit and score: the same for every learner."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from chalklearn.estimator import Estimator
+from chalklearn.holdout import fold_rows, split_rows
+from chalklearn.language import ChalkError, say, suggestion
+from chalklearn.progress import notice, progress
+from chalklearn.table.intake import Array, as_source
+from chalklearn.table.names import find_column
+from chalklearn.table.target import encode_classes, label_value
+from chalklearn.workflow.outcome import Outcome, Parts
+from chalklearn.workflow.preparing import Problem, prepare
+from chalklearn.workflow.registry import (
+    DEFAULT_MODEL,
+    DEFAULT_PARAMETERS,
+    LEARNERS,
+    estimator_class,
+)
+from chalklearn.workflow.scoring import Trial
+from chalklearn.workflow.screening import Task
+
+SMALL = 50  # a table with fewer rows is learned whole
+DEFAULT_SPLIT = (6, 2, 2)
+
+
+def fit_table(
+    table: Any,
+    target: str,
+    *,
+    model: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    task: Task | None = None,
+    split: Sequence[float] | None = None,
+    holdout: bool = True,
+    validation_rows: Sequence[int] | None = None,
+    keep: Sequence[str] = (),
+    seed: int = 0,
+) -> Outcome:
+    """What `chalklearn fit` does: leaves out identifiers, splits the rows, fits and scores.
+
+    Args:
+        table: A frame with named columns, the target among them.
+        model: A name such as "id3". None gives CART with cost-complexity pruning.
+        parameters: For the model's estimator.
+        task: "classify" or "regress"; None to go by the target.
+        split: The shares of training, validation and test rows; or of training and test rows.
+        holdout: False to learn from every row, and score by cross-validation.
+        validation_rows: The rows to validate on, numbered from 1. The rest are learned from.
+        keep: Columns to use even if they look like identifiers.
+        seed: Decides which rows are held out.
+    """
+    if model is not None and model not in LEARNERS:
+        hint = suggestion(model, list(LEARNERS))
+        raise ChalkError("bad_choice", name="model", value=model, hint=hint)
+    if task not in (None, "classify", "regress"):
+        hint = suggestion(str(task), ["classify", "regress"])
+        raise ChalkError("bad_choice", name="task", value=str(task), hint=hint)
+    if (split is not None) + (not holdout) + (validation_rows is not None) > 1:
+        raise ChalkError("workflow.one_way_to_split")
+    parameters = {**(DEFAULT_PARAMETERS if model is None else {}), **(parameters or {})}
+    model, source = model or DEFAULT_MODEL, as_source(table)
+    kept = [find_column(name, source.names or []) for name in keep]
+    problem = prepare(source, target, task, kept, bool(parameters.get("keep_case")))
+    for message in problem.notices:
+        notice(message)
+
+    estimator = _estimator(model, problem, parameters)
+    parts = _parts(problem, split, holdout, validation_rows, seed)
+    arguments = _validation_arguments(estimator, problem, parts)
+    estimator.fit(*problem.part(parts.train), **arguments)
+    others = {
+        name: _trial(estimator, problem, parts.train, rows)
+        for name, rows in (("train", parts.train), ("validation", parts.validation))
+        if len(rows)
+    }
+    if len(parts.test):
+        test = _trial(estimator, problem, parts.train, parts.test)
+    else:
+        test = _cross_validated(estimator, problem, seed)
+    return Outcome(estimator, model, problem, parts, arguments, test, others, task is None)
+
+
+def _estimator(model: str, problem: Problem, parameters: dict[str, Any]) -> Estimator:
+    learner = LEARNERS[model]
+    name = learner.classifier if problem.task == "classify" else learner.regressor
+    if name is None:
+        able = [key for key, other in LEARNERS.items() if other.regressor]
+        raise ChalkError("workflow.cannot_regress", model=model, name=problem.y.name, able=able[0])
+    cls = estimator_class(name)
+    known = list(inspect.signature(cls).parameters)
+    for key in parameters.keys() - set(known):
+        raise ChalkError("workflow.no_parameter", model=name, name=key, hint=suggestion(key, known))
+    return cls(**parameters)
+
+
+def _parts(
+    problem: Problem,
+    split: Sequence[float] | None,
+    holdout: bool,
+    validation_rows: Sequence[int] | None,
+    seed: int,
+) -> Parts:
+    everything, nothing = np.arange(len(problem.rows)), np.arange(0)
+    if seed not in range(2**32):
+        raise ChalkError("workflow.bad_seed", seed=str(seed))
+    if validation_rows is not None:
+        for number in set(validation_rows) - set((problem.rows + 1).tolist()):
+            raise ChalkError("workflow.no_such_row", row=str(number), count=problem.source.shape[0])
+        chosen = np.isin(problem.rows + 1, list(validation_rows))
+        return Parts(everything[~chosen], everything[chosen], nothing, say("workflow.rows_chosen"))
+    if not holdout:
+        return Parts(everything, nothing, nothing, say("workflow.no_holdout"))
+    if split is None and len(everything) < SMALL:
+        return Parts(everything, nothing, nothing, say("workflow.learned_whole", limit=SMALL))
+    shares = list(DEFAULT_SPLIT if split is None else split)
+    shares = [shares[0], 0, shares[1]] if len(shares) == 2 else shares
+    if len(shares) != 3 or not (
+        shares[0] > 0 <= shares[1] and 0 < shares[2] <= sum(shares) < np.inf
+    ):
+        raise ChalkError("workflow.bad_split")
+    train, validation, test = split_rows(problem.strata, shares, seed)
+    if not len(test):
+        raise ChalkError("workflow.no_test_rows", rows=len(everything))
+    how = say("workflow.stratified") if problem.task == "classify" else say("workflow.at_random")
+    return Parts(train, validation, test, how)
+
+
+def _validation_arguments(estimator: Estimator, problem: Problem, parts: Parts) -> dict[str, Any]:
+    """The validation rows, for a learner that makes choices on them."""
+    if not len(parts.validation) or "X_val" not in inspect.signature(estimator.fit).parameters:
+        return {}
+    return dict(zip(("X_val", "y_val"), problem.part(parts.validation), strict=True))
+
+
+def _trial(estimator: Estimator, problem: Problem, learned: Array, scored: Array) -> Trial:
+    truth, labels = problem.coded
+    answers = estimator.predict(problem.part(scored)[0])
+    answers = answers if labels is None else encode_classes(answers, labels)
+    return Trial(truth[scored], answers, _baseline(truth[learned], labels, len(scored)), labels)
+
+
+def _cross_validated(estimator: Estimator, problem: Problem, seed: int) -> Trial:
+    """Each fold repeats all of the learning, its choice of pruning included."""
+    truth, labels = problem.coded
+    answers, baseline = np.empty_like(truth), np.empty_like(truth)
+    folds = fold_rows(problem.strata, 10 if len(truth) < SMALL else 5, seed)
+    for done, (train, test) in enumerate(folds):
+        progress(say("workflow.cross_validating"), done / len(folds))
+        answers[test] = baseline[test] = _baseline(truth[train], labels, len(test))
+        if np.ptp(truth[train]) > 0:  # else there is one answer, and nothing to learn
+            fold = clone(estimator)
+            if labels is not None and getattr(fold, "prefer", None):
+                absent = [label_value(label) for label in np.delete(labels, truth[train])]
+                fold.prefer = [n for n in np.ravel(fold.prefer) if label_value(n) not in absent]
+            answers[test] = _trial(fold.fit(*problem.part(train)), problem, train, test).answers
+    return Trial(truth, answers, baseline, labels, len(folds))
+
+
+def _baseline(learned: Array, labels: Array | None, count: int) -> Array:
+    return np.full(count, learned.mean() if labels is None else np.bincount(learned).argmax())

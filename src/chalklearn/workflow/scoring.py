@@ -1,0 +1,167 @@
+"""Scores on rows that a model did not learn from, beside a baseline."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn import metrics
+
+from chalklearn.language import Number, Value, percent, say, score
+from chalklearn.table.intake import Array
+from chalklearn.table.target import label_value
+from chalklearn.working import Axis, Block, Guide, Plot, Points, Section, Sentence, Table
+
+MOST_CLASSES = 20  # in the confusion matrix and the table of classes
+MOST_POINTS = 1_000
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The true values, the model's answers, and the answers of the majority class or the mean.
+
+    For classes, each is an index into `labels`.
+    """
+
+    truth: Array
+    answers: Array
+    baseline: Array
+    labels: Array | None
+    folds: int = 0  # 0 for a single set of held-out rows
+
+    @property
+    def scores(self) -> dict[str, Any]:
+        """In plain JSON values."""
+        found: dict[str, Any] = {
+            "method": "cross_validation" if self.folds else "holdout",
+            "folds": self.folds or None,
+            "rows": len(self.truth),
+            **self.headline(self.answers),
+            "baseline": self.headline(self.baseline),
+        }
+        if self.labels is None:
+            return found
+        codes = np.arange(len(self.labels))
+        # 0/0 is NaN, and then None: a class that was never predicted has no precision.
+        by_class = metrics.precision_recall_fscore_support(
+            self.truth, self.answers, labels=codes, zero_division=np.nan
+        )
+        found["classes"] = [
+            {
+                "label": label,
+                "precision": _known(p),
+                "recall": _known(r),
+                "f1": _known(f),
+                "rows": int(n),
+            }
+            for label, p, r, f, n in zip(self.labels.tolist(), *by_class, strict=True)
+        ]
+        found["confusion"] = metrics.confusion_matrix(
+            self.truth, self.answers, labels=codes
+        ).tolist()
+        return found
+
+    def headline(self, answers: Array) -> dict[str, float | None]:
+        if self.labels is not None:
+            return {"accuracy": float(np.mean(self.truth == answers))}
+        varies = np.ptp(self.truth) > 0
+        return {
+            "rmse": float(metrics.root_mean_squared_error(self.truth, answers)),
+            "mae": float(metrics.mean_absolute_error(self.truth, answers)),
+            "r2": float(metrics.r2_score(self.truth, answers)) if varies else None,
+        }
+
+
+def _known(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def score_section(target: str, test: Trial, others: dict[str, Trial]) -> Section:
+    """`others` has the trials on the "train" and "validation" rows, where there are any."""
+    scores, names = (
+        test.scores,
+        {"train": say("workflow.train"), "validation": say("workflow.validation")},
+    )
+    rows = len(test.truth)
+    tested = (
+        say("workflow.cross_validated", folds=test.folds) if test.folds else say("workflow.test")
+    )
+    baseline = say("workflow.mean") if test.labels is None else say("workflow.majority")
+    lines = [(names[name], len(t.truth), t.headline(t.answers)) for name, t in others.items()]
+    lines += [(tested, rows, test.headline(test.answers)), (baseline, rows, scores["baseline"])]
+    header: list[Value] = [say("workflow.scored_on"), say("workflow.rows")]
+    where = (
+        say("workflow.in_folds", folds=test.folds)
+        if test.folds
+        else say("workflow.on_test", rows=rows)
+    )
+    body: list[list[Value]]
+    if test.labels is None:
+        header += [say("workflow.rmse"), say("workflow.mae"), "R²"]
+        body = [
+            [
+                name,
+                count,
+                s["rmse"],
+                s["mae"],
+                None if s["r2"] is None else score(round(s["r2"], 9)),
+            ]
+            for name, count, s in lines
+        ]
+        pair = {"ours": Number(scores["rmse"]), "theirs": Number(scores["baseline"]["rmse"])}
+        verdict, details = say("workflow.rmse_is", where=where, **pair), [_residuals(target, test)]
+    else:
+        header.append(say("workflow.accuracy"))
+        body = [[name, count, percent(s["accuracy"])] for name, count, s in lines]
+        pair = {
+            "ours": percent(scores["accuracy"]),
+            "theirs": percent(scores["baseline"]["accuracy"]),
+        }
+        verdict, details = say("workflow.accuracy_is", where=where, **pair), _by_class(scores)
+    table = Table("score.table", header, body, marked=[len(others)])
+    return Section(
+        "score", say("workflow.how_good"), [Sentence(verdict, "result"), table, *details]
+    )
+
+
+def _by_class(scores: dict[str, Any]) -> list[Block]:
+    classes, confusion = scores["classes"], scores["confusion"]
+    shown = sorted(sorted(range(len(classes)), key=lambda c: -classes[c]["rows"])[:MOST_CLASSES])
+    labels = {c: label_value(classes[c]["label"]) for c in shown}
+    matrix = [[labels[c], *(confusion[c][d] for d in shown)] for c in shown]
+    header = [say("workflow.class"), say("workflow.rows"), say("workflow.precision")]
+    body = [
+        [
+            labels[c],
+            classes[c]["rows"],
+            *(
+                None if (s := classes[c][k]) is None else percent(s)
+                for k in ("precision", "recall", "f1")
+            ),
+        ]
+        for c in shown
+    ]
+    blocks: list[Block] = [
+        Table(
+            "score.confusion",
+            [say("workflow.true_class"), *labels.values()],
+            matrix,
+            say("workflow.confusion"),
+        ),
+        Table(
+            "score.classes", [*header, say("workflow.recall"), "F1"], body, say("workflow.by_class")
+        ),
+    ]
+    if len(shown) < len(classes):
+        blocks.append(
+            Sentence(say("workflow.largest_classes", shown=len(shown), count=len(classes)))
+        )
+    return blocks
+
+
+def _residuals(target: str, test: Trial) -> Block:
+    count = len(test.truth)
+    shown = np.linspace(0, count - 1, min(count, MOST_POINTS)).astype(int)
+    points = Points(test.answers[shown].tolist(), (test.truth - test.answers)[shown].tolist())
+    x, y = Axis(say("workflow.predicted", name=target)), Axis(say("workflow.residual"))
+    caption = say("workflow.residuals", shown=len(shown), count=count)
+    return Plot("score.residuals", caption, x, y, [points, Guide("y", 0.0)])
