@@ -68,7 +68,7 @@ def find_body(grid: pl.DataFrame, header: Header, log: Log) -> Body:
     if grid.is_empty():
         raise ChalkError("table.no_rows", row=header.row)
     _mention_totals(grid, log)
-    names = {int(key): header.names.get(int(key), f"column_{key}") for key in used}
+    names = {int(key): header.name(int(key)) for key in used}
     check_unique(names, header.row)
     # A first column with no name is the row number that pandas and R write.
     unnamed = [name for position, name in list(names.items())[1:] if position not in header.names]
@@ -110,6 +110,8 @@ def _without_repeated_header(grid: pl.DataFrame, header: Header, log: Log) -> pl
         again = column.eq_missing(name) & again
         if not again.any():
             return grid
+    if any(header.names[int(column.name)] in column.filter(~again) for column in named):
+        return grid  # a name is also one of its column's categories
     rows = grid[_ROW].filter(again).to_list()
     log.notice(say("table.repeated_header", count=len(rows), rows=listing(rows, limit=6)))
     return grid.filter(~again)
@@ -163,10 +165,9 @@ def _sums_up(grid: pl.DataFrame, last: dict[str, str]) -> bool:
 
 
 def _is_summary(cells: pl.Series, labels: Iterable[str] = _SUMS + _MEANS) -> pl.Series:
-    spellings = (text for word in labels for text in (word, word.title(), word.upper()))
-    return cells.is_in([text + end for text in spellings for end in ("", ":", "：")]).fill_null(
-        False
-    )
+    spaced = ((word, word.title(), word.upper(), " ".join(word)) for word in labels)
+    spellings = [text + end for texts in spaced for text in texts for end in ("", ":", "：")]
+    return cells.is_in(spellings).fill_null(False)
 
 
 def _mention_totals(grid: pl.DataFrame, log: Log) -> None:

@@ -1,7 +1,9 @@
 """Giving every column of a file its kind, under conventions that the whole file decides."""
 
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from unicodedata import normalize
 
 import polars as pl
 
@@ -13,14 +15,21 @@ from chalklearn.table.options import ReadOptions
 from chalklearn.table.source import Log, Source
 from chalklearn.table.spelling import commonest_spellings
 
+_FEW = 100  # categories, up to which Python is quicker than a call to Polars
+_LONG = 50_000  # rows, from which columns are worth a thread each
+
 
 def type_columns(
     source: Source, wanted: Mapping[str, Kind | None], options: ReadOptions
 ) -> list[pl.Series]:
     """The wanted columns, each of the kind given for it, or else of the kind that it shows."""
-    found = {
-        name: _examine(source.columns[name], kind, source, options) for name, kind in wanted.items()
-    }
+
+    def examine(name: str) -> pl.Series | Survey:
+        return _examine(source.columns[name], wanted[name], source, options)
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        each = pool.map if source.columns.height > _LONG else map
+        found = dict(zip(wanted, each(examine, wanted), strict=True))
     shown = _conventions_shown(found.values())
     typed = []
     for name, column in found.items():
@@ -28,11 +37,12 @@ def type_columns(
         if isinstance(column, pl.Series):
             values = finite(column, place)
         elif column.kind == "categorical":
-            values = _one_spelling(column.cells, options.keep_case, source.log)
+            values = _one_spelling(column, options.keep_case, source.log)
             if wanted[name] is None and not source.declared:
                 remarks.on_text(column, source.log)
         else:
             values = _settle(column, shown, place, source, options)
+        remarks.on_serial_dates(values, source.log)
         typed.append(_without_missing(values, options))
     return typed
 
@@ -92,22 +102,36 @@ def _settle(
     return values
 
 
-def _one_spelling(cells: pl.Series, keep_case: bool, log: Log) -> pl.Series:
+def _suspect_spellings(distinct: pl.Series) -> list[str]:
+    """Every category that may be another's spelling. Polars narrows down a long list."""
+    distinct = distinct.drop_nulls()
+    if len(distinct) <= _FEW:
+        return distinct.to_list()
+    ascii_only = distinct.str.len_bytes().equals(distinct.str.len_chars())
+    composed = distinct if ascii_only else distinct.str.normalize("NFC")
+    narrow = distinct if ascii_only else distinct.str.normalize("NFKC")
+    folded = narrow.str.to_lowercase().str.strip_chars_end(".。").hash()
+    twins = folded.n_unique() < len(folded) and folded.is_duplicated()
+    return distinct.filter((composed != distinct) | twins).to_list()
+
+
+def _one_spelling(column: Survey, keep_case: bool, log: Log) -> pl.Series:
     """The column with `Yes`, `yes` and `YES` all in their commonest spelling."""
-    text = pl.first().drop_nulls().unique()
-    folded = text.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".。")
-    alike = cells.to_frame().select(text.filter(folded.is_duplicated())).to_series()
-    if alike.is_empty():
-        return cells
-    counts = cells.filter(cells.is_in(alike.implode())).alias("text").value_counts()
-    chosen = commonest_spellings(dict(counts.iter_rows()), keep_case)
+    assert column.distinct is not None
+    cells, suspects = column.cells, _suspect_spellings(column.distinct)
+    chosen = commonest_spellings(dict.fromkeys(suspects, 0), keep_case)
+    if any(text != usual for text, usual in chosen.items()):  # only now is counting worth while
+        counts = cells.filter(cells.is_in(suspects)).alias("text").value_counts()
+        chosen = commonest_spellings(dict(counts.iter_rows()), keep_case)
     changed = {text: usual for text, usual in chosen.items() if text != usual}
-    if changed:
-        pairs = [say("table.read_as", text=text, usual=usual) for text, usual in changed.items()]
+    # An accent that was stored as a separate character looks the same after the change.
+    visible = {text: usual for text, usual in changed.items() if normalize("NFC", text) != usual}
+    if visible:
+        pairs = [say("table.read_as", text=text, usual=usual) for text, usual in visible.items()]
         shown = listing(pairs, "semicolon", limit=6)
         log.notice(say("table.spellings_merged", column=cells.name, changes=shown))
     remarks.on_lookalikes(cells.name, set(chosen.values()), log)
-    return cells.replace(changed)
+    return cells.replace(changed) if changed else cells
 
 
 def _without_missing(values: pl.Series, options: ReadOptions) -> pl.Series:

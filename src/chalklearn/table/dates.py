@@ -1,7 +1,7 @@
 """Dates as people write them: `2026-03-04`, `2026年3月4日`, `4/3/2026`, `4 Mar 2026 2:30 PM`."""
 
 import re
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 import polars as pl
 
@@ -24,7 +24,7 @@ _ISO = {10: "%Y-%m-%d", 19: "%Y-%m-%d %H:%M:%S"}
 
 
 def looks_like_date(cell: str) -> bool:
-    return any(_read(cell, order) for order in ORDERS)
+    return bool(_DATE.fullmatch(narrow(cell))) and any(_read(cell, order) for order in ORDERS)
 
 
 def has_time_zone(cell: str) -> bool:
@@ -37,12 +37,12 @@ def iso_dates(cells: pl.Series) -> pl.Series | None:
     first = next(filter(None, cells.head(100)), "")
     if len(first) not in _ISO or not looks_like_date(first):
         return None
-    # The length rules out a two-digit year, which %Y would take for the first century.
-    if cells.str.len_bytes().min() != len(first):
-        return None
     dtype = pl.Date() if len(first) == 10 else pl.Datetime("us")
-    values = cells.str.strptime(dtype, _ISO[len(first)], strict=False)
-    return values if values.null_count() == cells.null_count() else None
+    values = cells.str.strptime(dtype, _ISO[len(first)], strict=False, cache=False)
+    if values.null_count() > cells.null_count():
+        return None
+    # %Y takes a two-digit year for one of the first century.
+    return values if (values.cast(pl.Date) >= date(1000, 1, 1)).all() else None
 
 
 def read_dates(cells: pl.Series) -> dict[str, pl.Series]:

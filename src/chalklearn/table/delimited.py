@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 
@@ -21,6 +22,7 @@ from chalklearn.table.body import find_body, text_grid
 from chalklearn.table.header import ROWS_SEARCHED, Header, find_header
 from chalklearn.table.names import match_column
 from chalklearn.table.options import ReadOptions
+from chalklearn.table.prescan import prescan
 from chalklearn.table.source import Log, Source, at_cell
 from chalklearn.table.text import decode, find_separator, is_binary
 
@@ -78,15 +80,14 @@ def _read_any(text: str, request: Request, log: Log) -> Source:
             short.append(number)
     padded = zip_longest([""] * width, *rows, fillvalue="")
     grid = text_grid(column[1:] for column in islice(padded, width))
-    body = find_body(_unguard(grid), header, log)
+    body = find_body(_unguard(grid) if "'" in text or '="' in text else grid, header, log)
     if short := body.rows.filter(body.rows.is_in(short)).to_list():
         log.notice(say("table.short_rows", count=len(short), rows=listing(short, limit=6)))
     return Source(body.frame, body.place, lambda: body.frame, log, assume_point=separator != ";")
 
 
 def _read_regular(data: Path | bytes, request: Request, log: Log) -> Source:
-    stream = data.open("rb") if isinstance(data, Path) else io.BytesIO(data)
-    with io.TextIOWrapper(stream, encoding="utf-8-sig", newline="") as file:
+    with io.TextIOWrapper(_opened(data), encoding="utf-8-sig", newline="") as file:
         start = file.read(LARGE)
         separator = _separator(start, request.options, log)
         if is_binary(start) or separator == " " or not separator.isascii():
@@ -95,6 +96,11 @@ def _read_regular(data: Path | bytes, request: Request, log: Log) -> Source:
         top = list(islice(_records(file, separator), 2 * ROWS_SEARCHED))
     header = _header(top, request, log)
     keys = [str(position) for position in range(1, _width(top, header) + 1)]
+    dtypes = _plain_columns(top[header.first_data_row - 1 :], header, request, separator)
+    with _opened(data) as stream:
+        quoted, zeros = prescan(stream, separator, seek_zeros=pl.Int64 in dtypes.values())
+    if zeros:
+        dtypes = {key: dtype for key, dtype in dtypes.items() if dtype != pl.Int64}
 
     def read(dtypes: dict[str, pl.DataType]) -> pl.DataFrame:
         grid = pl.read_csv(
@@ -103,16 +109,14 @@ def _read_regular(data: Path | bytes, request: Request, log: Log) -> Source:
             separator=separator,
             skip_rows=header.first_data_row - 1,
             schema=dict.fromkeys(keys, pl.String()) | dtypes,
+            quote_char='"' if quoted else None,
             glob=False,
         )
         # Polars does not take a quotation mark that follows a space as one.
-        if any(c.str.starts_with(' "').any() for c in grid if c.dtype == pl.String):
+        if quoted and _columns_starting(grid, ' "'):
             raise _Irregular
-        return _unguard(grid)
+        return _unguard(grid) if quoted else grid
 
-    dtypes = _plain_columns(top[header.first_data_row - 1 :], header, request, separator)
-    if pl.Int64 in dtypes.values() and _has_leading_zeros(data, separator):
-        dtypes = {key: dtype for key, dtype in dtypes.items() if dtype != pl.Int64}
     try:
         grid = read(dtypes)
     except pl.exceptions.ComputeError:  # further down, a column holds more than its top showed
@@ -128,19 +132,24 @@ def _read_regular(data: Path | bytes, request: Request, log: Log) -> Source:
     return Source(body.frame, body.place, cells, log, assume_point=separator != ";")
 
 
+def _opened(data: Path | bytes) -> BinaryIO:
+    return data.open("rb") if isinstance(data, Path) else io.BytesIO(data)
+
+
 def _plain_columns(
     sample: Sequence[Sequence[str]], header: Header, request: Request, separator: str
 ) -> dict[str, pl.DataType]:
     """The columns that start with nothing but plain numbers. Polars can convert as it reads."""
-    names = list(header.names.values())
+    columns = list(zip_longest(*sample, fillvalue=""))
+    names = [header.name(position) for position in range(1, len(columns) + 1)]
     as_text = {match_column(name, names) for name in request.as_text}
     commas = request.options.decimal == "," or any(
         "," in cell and numbers.looks_numeric(cell) for record in sample for cell in record
     )
     dtypes: dict[str, pl.DataType] = {}
-    for position, column in enumerate(zip_longest(*sample, fillvalue=""), 1):
+    for position, column in enumerate(columns, 1):
         cells = list(filter(None, column))
-        if not cells or header.names.get(position, f"column_{position}") in as_text:
+        if not cells or header.name(position) in as_text:
             continue
         if all(map(_WHOLE.fullmatch, cells)):
             dtypes[str(position)] = pl.Int64()
@@ -148,15 +157,7 @@ def _plain_columns(
             point = separator != ";" and any("." in cell for cell in cells)
             if point or any(map(numbers.proves_point, cells)):
                 dtypes[str(position)] = pl.Float64()
-    return dtypes if header.row or not request.as_text else {}
-
-
-def _has_leading_zeros(data: Path | bytes, separator: str) -> bool:
-    """Whether a code such as `007` is anywhere in the file. As a number it would leave no trace."""
-    line, code = pl.first(), r'(0|[" ]+0)[0-9]'
-    # Apart, each pattern starts with fixed text, and the search skips ahead to it.
-    found = line.str.contains(f"^{code}") | line.str.contains(rf"\x{ord(separator):02x}{code}")
-    return bool(pl.scan_lines(data, glob=False).select(found.any()).collect().item())
+    return dtypes
 
 
 def _separator(text: str, options: ReadOptions, log: Log) -> str:
@@ -194,7 +195,12 @@ def _width(records: Sequence[Sequence[str]], header: Header) -> int:
 
 
 def _unguard(grid: pl.DataFrame) -> pl.DataFrame:
-    texts = pl.col(pl.String)
-    starts = grid.select((texts.str.starts_with("'") | texts.str.starts_with("=")).any())
-    marked = [column.name for column in starts if column.any()]
+    marked = _columns_starting(grid, "'", "=")
     return grid.with_columns(guard.unguarded(pl.col(marked))) if marked else grid
+
+
+def _columns_starting(grid: pl.DataFrame, *signs: str) -> list[str]:
+    """The columns in which some text starts with one of these."""
+    text = pl.col(pl.String)
+    found = (grid.select(text.str.starts_with(sign).any()) for sign in signs)
+    return list({column.name for columns in found for column in columns if column[0]})

@@ -20,7 +20,7 @@ _JSON = re.compile(rb'\s*(\[\s*[\[{]|\{\s*")')
 
 def read_source(path: Path, request: Request) -> Source:
     try:
-        if path.is_dir():
+        if path.exists() and not path.is_file():
             raise ChalkError("not_a_file", path=str(path))
         with path.open("rb") as file:
             start = file.read(65_536)

@@ -1,5 +1,6 @@
 """Which cells are missing."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -25,6 +26,12 @@ def trim(cell: str) -> str:
 
 def trimmed(text: pl.Series) -> pl.Series:
     return text.str.strip_chars(_PADDING)
+
+
+def is_untidy(text: pl.Series) -> bool:
+    """Whether `tidy` has anything to do."""
+    always = "|".join(map(re.escape, ALWAYS))
+    return text.str.contains(f"^[{_PADDING}]|[{_PADDING}]$|^({always})$").any()
 
 
 def tidy(text: pl.Series, missing: Sequence[str] = ()) -> pl.Series:

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from unicodedata import normalize
 
 from chalklearn.language import ChalkError, Value, listing, say
 from chalklearn.table import gaps
@@ -19,6 +20,7 @@ from chalklearn.table.options import ReadOptions
 from chalklearn.table.source import Log, cell_name
 
 ROWS_SEARCHED = 50
+_ROWS_JUDGED = 12  # from their middle, clear of any title, to see what each column holds
 
 _YEAR = re.compile(r"(19|20)\d\d")
 _DETAIL = re.compile(r"#.*[:：].*|.*[:：]")  # as in "Exported:" or "# Source: ..."
@@ -36,6 +38,9 @@ class Header:
     names: dict[int, str]
     row: int
     first_data_row: int
+
+    def name(self, column: int) -> str:
+        return self.names.get(column, f"column_{column}")
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,8 @@ def find_header(
     header = top.header_at(at, log)
     if any(_shape(name) != "text" for name in header.names.values()):
         log.notice(say("table.numbers_as_names", row=header.row, cells=rows[at].shown()))
-    if len(top.measured) > 1 and top.is_text_over_values(at + 1) and not top.is_units(at + 1):
+    # Columns that the user has spoken for may hold anything.
+    if not (options.use or options.ignore or options.categorical) and top.is_more_names(at + 1):
         below = rows[at + 1]
         raise ChalkError("table.second_header", row=below.number, cells=below.shown())
     return header
@@ -93,7 +99,7 @@ class _Top:
         widths = sorted(len(row.cells) for row in rows)
         self.width = widths[-2 if len(rows) > 2 else -1]  # one overlong row does not count
         shapes: dict[int, Counter[str]] = defaultdict(Counter)
-        for row in rows[len(rows) // 2 :]:
+        for row in rows[len(rows) // 2 :][:_ROWS_JUDGED]:
             for column, text in row.cells.items():
                 if text not in self.gaps:
                     shapes[column][_shape(text)] += 1
@@ -139,7 +145,8 @@ class _Top:
         if self.is_text_over_values(at + 1):
             spans = any(column > min(row.cells) for column in below.cells.keys() - row.cells.keys())
             return spans or (not self.is_units(at + 1) and (set_apart or _repeats(row)))
-        return set_apart and len(texts) < len(below.cells)
+        labelled = all(re.search("[:：]", text) for text in texts)  # as in "Class: 1A"
+        return (set_apart or labelled) and len(texts) < len(below.cells)
 
     def could_head(self, at: int) -> bool:
         """Whether a row that seemed a title will do as a header, since data come next."""
@@ -167,19 +174,29 @@ class _Top:
         if shapes:
             alike = (shape in ("number", self.measured[i]) for i, shape in shapes.items())
             return "text" not in shapes.values() and any(alike)
+        return 2 * self.recurring(at) > len(self.rows[at].cells)
+
+    def recurring(self, at: int) -> int:
+        """How many of a row's cells are met again in their columns, as categories are."""
         cells = self.rows[at].cells
         others = [row.cells for row in self.rows[at + 1 :] if row.cells != cells]
-        recurring = sum(any(row.get(i) == text for row in others) for i, text in cells.items())
-        return 2 * recurring > len(cells)
+        return sum(any(row.get(i) == text for row in others) for i, text in cells.items())
+
+    def is_more_names(self, at: int) -> bool:
+        if len(self.shapes_over_values(at)) < 2 or not self.is_text_over_values(at):
+            return False
+        again = self.rows[at].cells == self.rows[at - 1].cells
+        return not (again or self.is_units(at) or self.recurring(at))
 
     def is_units(self, at: int) -> bool:
+        cells = self.rows[at].cells if at < len(self.rows) else {}
+        over_values_only = cells.keys() <= self.measured.keys()
+        partial = over_values_only and len(cells) < len(self.rows[at - 1].cells)
         if not self.is_text_over_values(at):
-            return False
-        cells = self.rows[at].cells
+            return partial and set(cells.values()) == {"-"}  # a dash stands for "no unit"
         if all(_UNIT.fullmatch(text) or text in self.gaps for text in cells.values()):
             return True
-        over_values_only = cells.keys() <= self.measured.keys()
-        return over_values_only and 1 < len(cells) < len(self.rows[at - 1].cells)
+        return partial and len(cells) > 1
 
     def header_at(self, at: int, log: Log) -> Header:
         row, titles = self.rows[at], self.rows[:at]
@@ -194,7 +211,7 @@ class _Top:
             last = self.rows[at + 1]
             log.notice(say("table.units_row", row=last.number, cells=last.shown()))
         # A name that was wrapped in its cell could not be typed on a command line.
-        names = {column: " ".join(name.split()) for column, name in names.items()}
+        names = {column: " ".join(normalize("NFC", name).split()) for column, name in names.items()}
         check_unique(names, row.number)
         return Header(names, row.number, last.number + 1)
 

@@ -7,7 +7,7 @@ file can choose one before `Survey.values` commits to it.
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 import polars as pl
@@ -127,42 +127,59 @@ def survey(
     decimal: str | None = None,
 ) -> Survey:
     """The kind of a column, unless `kind` dictates it, and its possible values."""
-    if kind != "categorical":
-        plain = None if missing else _plainly_written(text, kind, decimal)
-        if plain is not None:
-            return plain
-    written = text.unique()
-    distinct = gaps.tidy(written, missing)
-    cells = text if distinct.equals(written) else gaps.tidy(text, missing)
+    if kind != "categorical" and (plain := _plainly_written(text, kind, missing, decimal)):
+        return plain
+    cells, distinct = text, text.unique()
+    if missing or gaps.is_untidy(distinct):
+        cells = gaps.tidy(text, missing)
+        distinct = cells.unique()
+    categories = Survey("categorical", cells, distinct=distinct)
     if kind == "categorical" or not (kind or distinct.str.contains(_VALUE_SHAPE).any()):
-        return Survey("categorical", cells)
+        return categories
     unmarked, markers = gaps.without_markers(cells)
-    found = _plainly_written(unmarked, kind, decimal, markers)
-    return found or _freely_written(unmarked, kind, markers) or Survey("categorical", cells)
+    found = None if unmarked is text else _plainly_written(unmarked, kind, (), decimal)
+    found = found or _freely_written(unmarked, kind)
+    return replace(found, markers=markers) if found else categories
 
 
 def _plainly_written(
-    cells: pl.Series, kind: Kind | None, decimal: str | None, markers: Sequence[str] = ()
+    cells: pl.Series, kind: Kind | None, missing: Sequence[str], decimal: str | None
 ) -> Survey | None:
     """The quick case: a program wrote every cell, and Polars converts them all at once."""
-    top = glance(cells)
+    absent = gaps.MARKERS.union(gaps.ALWAYS, missing)
+    top = [cell for cell in glance(cells) if cell not in absent]
     if kind == "date" or not top or not numbers.looks_numeric(top[0]):
-        days = None if kind == "numeric" else dates.iso_dates(cells)
+        days = None if kind == "numeric" or missing else dates.iso_dates(cells)
         if days is None:
             return None
-        return Survey("date", cells, markers, dict.fromkeys(dates.ORDERS, days))
+        return Survey("date", cells, readings=dict.fromkeys(dates.ORDERS, days))
     if not any(map(numbers.proves_point, top)):
-        whole = cells.cast(pl.Int64, strict=False)
-        if whole.null_count() == cells.null_count():
-            if kind is None and numbers.has_codes(cells):
-                return Survey("categorical", cells, markers)
-            return Survey("numeric", cells, markers, dict.fromkeys(numbers.MARKS, whole))
-        top = glance(cells.filter(whole.is_null() & cells.is_not_null()))
+        values = cells.cast(pl.Int64, strict=False)
+        unread = _unread(cells, values)
+        if absent.issuperset(unread):
+            if kind is None and numbers.lost_digits(values, cells):
+                return None
+            return _plain_numbers(cells, values, unread, numbers.MARKS)
+        top = unread
     if decimal != "," and any(map(numbers.proves_point, top)):
-        real = cells.cast(pl.Float64, strict=False)
-        if real.null_count() == cells.null_count():
-            return Survey("numeric", cells, markers, {".": real})
+        values = cells.cast(pl.Float64, strict=False)
+        if absent.issuperset(unread := _unread(cells, values)):
+            return _plain_numbers(cells, values, unread, ["."])
     return None
+
+
+def _unread(cells: pl.Series, values: pl.Series) -> list[str]:
+    """The distinct texts that did not convert, or more of them than there can be markers."""
+    if values.null_count() == cells.null_count():
+        return []
+    return cells.filter(values.is_null()).drop_nulls().unique().head(1000).to_list()
+
+
+def _plain_numbers(
+    cells: pl.Series, values: pl.Series, unread: Sequence[str], marks: Sequence[str]
+) -> Survey:
+    markers = sorted(gaps.MARKERS.intersection(unread))
+    return Survey("numeric", cells, markers, dict.fromkeys(marks, values))
 
 
 def glance(cells: pl.Series) -> list[str]:
@@ -170,15 +187,17 @@ def glance(cells: pl.Series) -> list[str]:
     return (cells.drop_nulls() if cells.has_nulls() else cells).head(_GLANCE).to_list()
 
 
-def _freely_written(cells: pl.Series, kind: Kind | None, markers: Sequence[str]) -> Survey | None:
+def _freely_written(cells: pl.Series, kind: Kind | None) -> Survey | None:
     distinct = cells.drop_nulls().unique(maintain_order=True)
-    if kind != "date":
-        column = Survey("numeric", cells, markers, numbers.read_numbers(distinct), distinct)
-        if kind or (_mostly_read(column, distinct) and not _are_labels(distinct)):
+    top = glance(distinct)  # a long column of text is told by its top, and spared the rest
+    if kind == "numeric" or (
+        kind is None and any(map(numbers.looks_numeric, top)) and not _are_labels(distinct)
+    ):
+        column = Survey("numeric", cells, (), numbers.read_numbers(distinct), distinct)
+        if kind or _mostly_read(column, distinct):
             return column
-    # Dates are read one by one, so a long column has to show some near its top.
-    if kind or any(map(dates.looks_like_date, distinct.head(_GLANCE))):
-        column = Survey("date", cells, markers, dates.read_dates(distinct), distinct)
+    if kind or any(map(dates.looks_like_date, top)):
+        column = Survey("date", cells, (), dates.read_dates(distinct), distinct)
         if kind or _mostly_read(column, distinct):
             return column
     return None

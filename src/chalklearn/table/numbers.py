@@ -32,7 +32,7 @@ _MOST_DIGITS = 15  # what a float64, and so Excel, always keeps
 
 def narrow(text: str) -> str:
     """The text with full-width digits and typographic signs as ASCII."""
-    return text.translate(_NARROW)
+    return text if text.isascii() else text.translate(_NARROW)
 
 
 def looks_numeric(cell: str) -> bool:
@@ -46,12 +46,14 @@ def proves_point(cell: str) -> bool:
 
 def has_codes(cells: pl.Series) -> bool:
     """Whether some cell would lose digits as a number, as `007` and an identity number would."""
-    cell = pl.first()
-    length = cell.str.len_bytes()
-    # Testing the first byte and the length spares most cells the pattern.
-    suspects = cell.filter((length > _MOST_DIGITS) | (cell.str.starts_with("0") & (length > 1)))
-    pattern = rf"^(0[0-9]+|[+-]?[0-9]{{{_MOST_DIGITS + 1},}})$"
-    return bool(cells.to_frame().select(suspects.str.contains(pattern).any()).item())
+    return cells.str.contains(rf"^(0[0-9]+|[+-]?[0-9]{{{_MOST_DIGITS + 1},}})$").any()
+
+
+def lost_digits(values: pl.Series, cells: pl.Series) -> bool:
+    """As `has_codes`, but quicker, given the cells as whole numbers."""
+    if has_long_numbers(values):
+        return True
+    return not values.cast(pl.String).equals(cells) and has_codes(cells)
 
 
 def has_long_numbers(values: pl.Series) -> bool:

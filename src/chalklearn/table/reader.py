@@ -122,7 +122,7 @@ def load_table(
         else column
         for column in type_columns(source, wanted, options)
     ]
-    frame = pl.DataFrame(columns, height=source.columns.height)
+    frame = pl.DataFrame(columns or None, height=source.columns.height)
     return LoadedTable(frame, log.notes, log.notices, source.cells)
 
 

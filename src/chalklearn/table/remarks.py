@@ -13,6 +13,8 @@ from chalklearn.table.source import Log
 
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm])?")
 _QUANTITY = re.compile(r"[+-]?\d[\d,.]* ?[^\d\s.,:/-][^\d]{0,7}[23]?|[A-Z]{3} ?-?\d[\d,]*\.\d+")
+_DATE_NAME = re.compile(r"(?i)(?<![a-z])date(?![a-z])|日期")
+_SERIAL_DAYS = (10_000, 80_000)  # from 1927 to 2119
 _FEW_CATEGORIES = 12  # up to here, 1班, 2班, … are more likely labels than amounts
 
 
@@ -66,6 +68,14 @@ def on_text(column: Survey, log: Log) -> None:
     elif 2 * sum(map(numbers.looks_numeric, set(cells))) > len(set(cells)):
         for word in [cell for cell in cells if not numbers.looks_numeric(cell)][:1]:
             log.notice(say("table.numbers_and_words", column=name, example=word))
+
+
+def on_serial_dates(values: pl.Series, log: Log) -> None:
+    """For a column named as a date that holds Excel's day counts, having lost its format."""
+    if values.dtype.is_numeric() and _DATE_NAME.search(values.name):
+        days = values.drop_nulls()
+        if len(days) and days.is_between(*_SERIAL_DAYS).all():
+            log.notice(say("table.serial_dates", column=values.name, example=days[0]))
 
 
 def on_lookalikes(column: str, categories: Collection[str], log: Log) -> None:

@@ -34,14 +34,22 @@ def check_extent(sheet: str, rows: int, columns: int) -> None:
         raise ChalkError("table.sheet_too_large", sheet=sheet, cell=corner, limit=MOST_CELLS)
 
 
-def inspect_xlsx(archive: ZipFile, sheet: str) -> int:
-    """Check a sheet's size, and count its formulas that were saved with no result."""
+def xlsx_sheet(archive: ZipFile, sheet: str) -> bytes:
+    """The XML of the sheet with this name."""
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     entries = {entry.get("name"): entry.attrib for entry in book.iterfind(".//{*}sheet")}
     ids = {key.rpartition("}")[2]: value for key, value in entries[sheet].items()}
     target = {link.get("Id"): link.attrib["Target"] for link in links}[ids["id"]]
-    xml = archive.read(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/"))
+    return archive.read(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/"))
+
+
+def has_cells(xml: bytes) -> bool:
+    return _FILLED_CELL.search(xml) is not None
+
+
+def inspect_xlsx(xml: bytes, sheet: str) -> int:
+    """Check a sheet's size, and count its formulas that were saved with no result."""
     rows, letters = 0, set()
     for cell in _FILLED_CELL.finditer(xml):
         letters.add(cell[1])

@@ -1,5 +1,6 @@
 """Bytes to text, and the separator of that text."""
 
+import math
 import re
 
 from chalklearn.language import ChalkError, say
@@ -12,27 +13,40 @@ _SAMPLE_CHARACTERS = 20_000  # CleverCSV reads its sample in Python, once for ea
 
 
 def decode(data: bytes, encoding: str | None, log: Log) -> str:
-    if encoding is None:
-        from charset_normalizer import from_bytes
-
-        matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=1.0)
-        utf8 = (match for match in matches if "utf_8" in match.could_be_from_charset)
-        match = next(utf8, None) or matches.best()
-        if match is None:
-            raise ChalkError("table.not_text")
-        text, encoding = str(match), _ENCODINGS.get(match.encoding, match.encoding)
-    else:
-        try:
-            text = data.decode(encoding)
-        except LookupError:
-            raise ChalkError("table.unknown_encoding", encoding=encoding) from None
-        except UnicodeError as error:
-            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise ChalkError("table.wrong_encoding", encoding=encoding, line=line) from None
+    """The text in the given encoding, or else in the likeliest."""
+    codec = encoding or _likeliest_encoding(data)
+    name = _ENCODINGS.get(codec, codec)
+    try:
+        text = data.decode(codec).lstrip("\ufeff")
+    except LookupError:
+        raise ChalkError("table.unknown_encoding", encoding=name) from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise ChalkError("table.wrong_encoding", encoding=name, line=line) from None
     if is_binary(text):
         raise ChalkError("table.not_text")
-    log.note(say("table.encoding", encoding=encoding))
-    return text.lstrip("\ufeff")
+    log.note(say("table.encoding", encoding=name))
+    # These two can pass for each other, unless there are whole Chinese words to go by.
+    unsure = codec == "cp1252" or (codec == "gb18030" and not re.search("[一-鿿]{2}", text))
+    if unsure and not encoding and (word := re.search(r"\w{0,10}[^\0-\x7f]+\w{0,10}", text)):
+        log.notice(say("table.encoding_guessed", encoding=name, example=word[0][:30]))
+    return text
+
+
+def _likeliest_encoding(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Lines of ASCII would dilute the evidence. UTF-16, with its zero bytes, must stay whole.
+    if b"\0" not in data:
+        data = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    # With no threshold, a file full of symbols is not thought too messy to be UTF-8.
+    matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=math.inf)
+    if any("utf_8" in match.could_be_from_charset for match in matches):
+        return "utf_8"
+    best = matches.best()
+    if best is None:
+        raise ChalkError("table.not_text")
+    return best.encoding
 
 
 def is_binary(text: str) -> bool:

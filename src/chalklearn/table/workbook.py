@@ -30,8 +30,10 @@ _EXACT = 2**53  # up to here, a float64 holds every whole number
 
 @dataclass(frozen=True)
 class _Sheet:
+    name: str
     rows: list[list[Any]]  # from A1, with "" for an empty cell
     merges: Sequence[sheet_xml.Merge]
+    uncalculated: int  # formulas that were saved with no result
 
 
 def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) -> Source:
@@ -63,41 +65,70 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) ->
     return Source(frame, body.place, lambda: frame, log)
 
 
-def _load_sheet(data: bytes, wanted: str | int | None, log: Log) -> _Sheet:
-    """The sheet asked for, or else the first that is visible and not empty."""
-    archive = ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
-    ods_merges = None
-    if archive is not None:
-        sheet_xml.check_unzipped_size(archive)
-        if "content.xml" in archive.namelist():
-            ods_merges = sheet_xml.inspect_ods(archive)
-        elif "xl/workbook.xml" not in archive.namelist():
-            raise ChalkError("table.not_a_table")
-    form = "xls" if archive is None else "xlsx" if ods_merges is None else "ods"
-    book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-    visible = [
-        about.name
-        for about in book.sheets_metadata
-        if about.typ == calamine.SheetTypeEnum.WorkSheet
-        and about.visible == calamine.SheetVisibleEnum.Visible
-    ]
-    candidates = visible if wanted is None else [_find_sheet(wanted, book.sheet_names)]
-    for at, name in enumerate(candidates):
-        if archive and form == "xlsx" and (count := sheet_xml.inspect_xlsx(archive, name)):
-            log.notice(say("table.uncalculated", count=count))
-        sheet = book.get_sheet_by_name(name, load_merged_cells=ods_merges is None)
+class _Book:
+    """A workbook whose sheets are checked for size before they are loaded."""
+
+    def __init__(self, data: bytes) -> None:
+        self.format = "xls"
+        if data.startswith(b"PK"):
+            self.archive = ZipFile(io.BytesIO(data))
+            sheet_xml.check_unzipped_size(self.archive)
+            if "content.xml" in self.archive.namelist():
+                self.format, self.ods_merges = "ods", sheet_xml.inspect_ods(self.archive)
+            elif "xl/workbook.xml" in self.archive.namelist():
+                self.format = "xlsx"
+            else:
+                raise ChalkError("table.not_a_table")
+        self.book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+
+    def filled_sheets(self) -> dict[str, bool]:
+        """The name of each worksheet that is not empty → whether it is visible."""
+        return {
+            about.name: about.visible == calamine.SheetVisibleEnum.Visible
+            for about in self.book.sheets_metadata
+            if about.typ == calamine.SheetTypeEnum.WorkSheet and self._has_cells(about.name)
+        }
+
+    def _has_cells(self, name: str) -> bool:
+        if self.format == "xlsx":
+            return sheet_xml.has_cells(sheet_xml.xlsx_sheet(self.archive, name))
+        return self.book.get_sheet_by_name(name, load_merged_cells=False).height > 0
+
+    def load(self, name: str) -> _Sheet:
+        uncalculated = 0
+        if self.format == "xlsx":
+            uncalculated = sheet_xml.inspect_xlsx(sheet_xml.xlsx_sheet(self.archive, name), name)
+        sheet = self.book.get_sheet_by_name(name, load_merged_cells=self.format != "ods")
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        if any(cell != "" for row in rows for cell in row):
-            log.note(say("table.sheet", format=form, sheet=name))
-            if others := candidates[at + 1 :]:
-                log.notice(say("table.other_sheets", sheet=name, others=listing(others, limit=10)))
-            return _Sheet(
-                rows, sheet.merged_cell_ranges if ods_merges is None else ods_merges[name]
-            )
-    others = [name for name in book.sheet_names if name not in candidates]
-    if others:
-        raise ChalkError("table.empty_sheet", others=listing(others, limit=10))
-    raise ChalkError("table.empty_file")
+        merges = self.ods_merges[name] if self.format == "ods" else sheet.merged_cell_ranges
+        return _Sheet(name, rows, merges, uncalculated)
+
+
+def _load_sheet(data: bytes, wanted: str | int | None, log: Log) -> _Sheet:
+    """The sheet asked for, or else the first visible one that holds more than prose."""
+    book = _Book(data)
+    filled = book.filled_sheets()
+    if wanted is None:
+        names = [name for name, visible in filled.items() if visible]
+    else:
+        names = [name for name in [_find_sheet(wanted, book.book.sheet_names)] if name in filled]
+    if not filled:
+        raise ChalkError("table.empty_file")
+    if not names:
+        raise ChalkError("table.empty_sheet", others=listing(list(filled), limit=10))
+    sheet = next(filter(_holds_table, map(book.load, names)), None) or book.load(names[0])
+    log.note(say("table.sheet", format=book.format, sheet=sheet.name))
+    if others := [name for name in names if name != sheet.name]:
+        log.notice(say("table.other_sheets", sheet=sheet.name, others=listing(others, limit=10)))
+    if sheet.uncalculated:
+        log.notice(say("table.uncalculated", count=sheet.uncalculated))
+    return sheet
+
+
+def _holds_table(sheet: _Sheet) -> bool:
+    """False of a cover or a page of instructions, which has one text to a row."""
+    filled = ([cell for cell in row if cell != ""] for row in sheet.rows)
+    return any(len(row) > 1 or not isinstance(row[0], str) for row in filled if row)
 
 
 def _find_sheet(wanted: str | int, names: Sequence[str]) -> str:
