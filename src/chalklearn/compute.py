@@ -30,7 +30,7 @@ PATIENCE_UNCOMPILED = 4.0  # compiling takes several times this, but is done onc
 PATIENCE_CACHED = 0.5  # about what it costs to import Numba and load the cache
 PATIENCE_LOADED = 0.02  # Numba is at work already
 
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _unregistered: list[tuple[Callable[..., Any], bool]] = []
 _lock = threading.Lock()
@@ -113,7 +113,7 @@ class Kernel(Generic[P, R]):
                 compiled.enable_caching()
             finally:
                 numba.config.CACHE_DIR = theirs
-        return compiled  # type: ignore[no-any-return]
+        return compiled
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 
 from chalklearn.language import ChalkError, Value, say, suggestion
 from chalklearn.table.intake import Array, Source, as_source
@@ -180,6 +180,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self._restore(arrays)
         return self
 
+    def _draw_seed(self) -> int:
+        """One whole number for a fit, so that its explanation can make the same draws again."""
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return int(check_random_state(self.random_state).randint(2**31 - 1))
+        self._check_number("random_state", 0, 2**32 - 1, whole=True)
+        return int(self.random_state)
+
     def _check_choice(self, name: str, choices: Iterable[str | None]) -> None:
         value, choices = getattr(self, name), list(choices)
         if not (value is None or isinstance(value, str)) or value not in choices:
@@ -230,5 +237,5 @@ def _fingerprint(tables: Iterable[Rows | None]) -> int:
             np.empty(0) if rows.weight is None else rows.weight,
         ):
             for start in range(0, len(array), block):
-                checksum = zlib.crc32(np.ascontiguousarray(array[start : start + block]), checksum)
+                checksum = zlib.crc32(array[start : start + block].tobytes(), checksum)
     return checksum

@@ -34,4 +34,4 @@ def fold_rows(strata: Array, folds: int, random_state: Any) -> list[tuple[Array,
 
 def _shuffled_by_stratum(strata: Array, random_state: Any) -> Array:
     shuffled = check_random_state(random_state).permutation(len(strata))
-    return shuffled[np.argsort(strata[shuffled], kind="stable")]  # type: ignore[no-any-return]
+    return shuffled[np.argsort(strata[shuffled], kind="stable")]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import polars as pl
 
@@ -22,7 +23,8 @@ def read_options(reading: Reading, target: str | None = None) -> ReadOptions:
     """The target is read even if `--use` does not list it."""
     lists = {name: items(getattr(reading, name)) for name in ("missing", "ignore", "categorical")}
     use = [*items(reading.use), *filter(None, [target])] if reading.use else None
-    return ReadOptions(**asdict(reading) | lists | {"use": use})
+    fields: dict[str, Any] = asdict(reading) | lists | {"use": use}
+    return ReadOptions(**fields)
 
 
 def open_table(

@@ -13,7 +13,7 @@ from chalklearn.table.kinds import Kind, Place, Survey, finite, survey
 from chalklearn.table.numbers import cast_numbers
 from chalklearn.table.options import ReadOptions
 from chalklearn.table.source import Log, Source
-from chalklearn.table.spelling import commonest_spellings
+from chalklearn.table.spelling import as_text, commonest_spellings
 
 _FEW = 100  # categories, up to which Python is quicker than a call to Polars
 _LONG = 50_000  # rows, from which columns are worth a thread each
@@ -66,17 +66,6 @@ def _examine(
         return column
     default: Kind | None = "categorical" if source.declared else None
     return survey(as_text(column), kind or default, options.missing, options.decimal)
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    """Any column as text, with 3.0 as `3`, so that it names the same category in any format."""
-    if column.dtype.is_float():
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if column.dtype == pl.Duration:
-        return column.dt.to_string("polars")
-    if column.dtype == pl.Datetime:
-        return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f")
-    return column.cast(pl.String)
 
 
 def _conventions_shown(columns: Iterable[pl.Series | Survey]) -> set[str]:

@@ -1,7 +1,7 @@
 """Whatever a user passes as a table, as either a matrix of numbers or a list of typed columns."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -14,6 +14,7 @@ import polars as pl
 
 from chalklearn.language import ChalkError
 from chalklearn.table.kinds import parse_column
+from chalklearn.table.spelling import as_text
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
@@ -27,7 +28,7 @@ class Source:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.data.shape  # type: ignore[no-any-return]
+        return self.data.shape
 
     def numbers(self, positions: Sequence[int]) -> Array | None:
         """These columns as float64, if all hold plain numbers. A float64 array is not copied."""
@@ -70,8 +71,10 @@ def as_source(table: Any) -> Source:
     if isinstance(table, list | tuple) and table and isinstance(table[0], Mapping):
         keys = dict.fromkeys(key for row in table for key in row)
         table = {key: [row.get(key) for row in table] for key in keys}
-    if isinstance(table, Mapping):
-        table = pl.DataFrame([as_series(cells, str(name)) for name, cells in table.items()])
+    if isinstance(table, Mapping) and not hasattr(table, "toarray"):  # some sparse arrays are dicts
+        columns = [as_series(cells, str(name)) for name, cells in table.items()]
+        _check_lengths(columns)
+        table = pl.DataFrame(columns)
     if not (isinstance(table, pl.DataFrame) or nw.dependencies.is_pandas_dataframe(table)):
         if isinstance(table, pl.LazyFrame):
             table = table.collect()
@@ -87,14 +90,20 @@ def as_source(table: Any) -> Source:
     return Source(table, names if all(isinstance(name, str) for name in names) else None)
 
 
+def _check_lengths(parts: Sequence[Sized]) -> None:
+    if len(lengths := set(map(len, parts))) > 1:
+        raise ChalkError("table.ragged", shortest=min(lengths), longest=max(lengths))
+
+
 def _as_array(table: Any) -> Array:
     from sklearn.utils import check_array
 
     if isinstance(table, list | tuple):
+        _check_lengths([row for row in table if isinstance(row, list | tuple)])
         array = np.asarray(table)
         # NumPy would turn the numbers in ["sunny", 85] into text.
         table = np.asarray(table, object) if array.dtype.kind in "US" else array
-    return check_array(table, dtype=None, ensure_all_finite=False)  # type: ignore[no-any-return]
+    return check_array(table, dtype=None, ensure_all_finite=False)
 
 
 def as_one_row(row: Any) -> Source:
@@ -158,10 +167,3 @@ def _from_objects(cells: list[Any], name: str) -> pl.Series:
     # Numbers or dates mixed with text follow the rules for a file: "?" is a gap, "12 kg" an error.
     mixed = types != {str} and all(issubclass(kind, str | Real | date) for kind in types)
     return parse_column(text) if mixed else text.cast(pl.Categorical) if types - {str} else text
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    """Each cell as a category's name. The code 1 is "1", whether it came as 1 or as 1.0."""
-    if column.dtype.is_float():
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return column.cast(pl.String)

@@ -15,10 +15,10 @@ import polars as pl
 
 from chalklearn.language import ChalkError, Message, Value, listing, say
 from chalklearn.progress import notice
-from chalklearn.table.intake import Array, Source, as_text
+from chalklearn.table.intake import Array, Source
 from chalklearn.table.kinds import parse_column, stray_cell
 from chalklearn.table.names import find_column, match_column
-from chalklearn.table.spelling import commonest_spellings, spelling_key
+from chalklearn.table.spelling import as_text, commonest_spellings, spelling_key
 
 MOST_CATEGORIES = 50_000
 ALWAYS_MISSING = ("", "?", "#N/A")
@@ -141,7 +141,7 @@ class Schema:
 
     def unseen(self, source: Source) -> dict[str, list[str]]:
         """For each column that has any, the table's categories that training never saw."""
-        unseen = {}
+        unseen: dict[str, list[str]] = {}
         for column, j in zip(self.columns, self.positions(source), strict=True):
             if column.categories:
                 found = as_text(source.column(j, column.name)).drop_nulls().unique().sort()

@@ -1,7 +1,20 @@
-"""Which spellings of a category are the same word."""
+"""How a category is spelled, and which spellings are the same word."""
 
 import unicodedata
 from collections.abc import Mapping
+
+import polars as pl
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Any column as text, with 3.0 as `3`, so that it names the same category in any format."""
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.Duration:
+        return column.dt.to_string("polars")
+    if column.dtype == pl.Datetime:
+        return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f")
+    return column.cast(pl.String)
 
 
 def spelling_key(text: str, keep_case: bool = False) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from chalklearn.language import ChalkError, Value
-from chalklearn.table.intake import Array, as_series, as_text, is_pandas
+from chalklearn.table.intake import Array, as_series, is_pandas
+from chalklearn.table.spelling import as_text
 
 LARGEST_TARGET = 1e100  # its square, summed over the rows, must stay finite
 
@@ -37,8 +38,9 @@ def learn_classes(y: Any) -> tuple[Classes, Array]:
     """The classes, and each row's index among them."""
     if isinstance(y, pl.Series) and y.dtype in (pl.String, pl.Categorical, pl.Enum):
         text = y.cast(pl.String)
-        _refuse_gaps(text.is_null().to_numpy(), y)
         names = text.unique().sort()
+        if names.has_nulls() or (names.str.strip_chars() == "").any():
+            _refuse_gaps((text.fill_null("").str.strip_chars() == "").to_numpy(), y)
         labels, codes = names.to_numpy(), text.cast(pl.Enum(names)).to_physical().to_numpy()
     else:
         values = _flat(y)
@@ -49,6 +51,8 @@ def learn_classes(y: Any) -> tuple[Classes, Array]:
                 return _in_declared_order(classes.labels, y), codes
             _refuse_gaps(column.is_null().to_numpy(), y)
             values = column.to_numpy()
+        if values.dtype.kind == "U":
+            _refuse_gaps(np.strings.strip(values) == "", y)
         if values.dtype.kind == "f":
             _refuse_gaps(~np.isfinite(values), y)
             if (values % 1).any():
@@ -62,7 +66,7 @@ def encode_classes(y: Any, labels: Array) -> Array:
     """Each row's index among known classes; -1, which is never right, for any other."""
     classes, codes = learn_classes(y)
     index = {label: code for code, label in enumerate(labels.tolist())}
-    return np.array([index.get(label, -1) for label in classes.labels.tolist()])[codes]  # type: ignore[no-any-return]
+    return np.array([index.get(label, -1) for label in classes.labels.tolist()])[codes]
 
 
 def encode_numbers(y: Any) -> Array:
@@ -95,8 +99,10 @@ def encode_weights(sample_weight: Any, rows: int) -> Array | None:
 def _flat(y: Any) -> Array:
     from sklearn.utils import column_or_1d
 
-    values = np.asarray(y, object if isinstance(y, list) and None in y else None)
-    return values if values.ndim == 1 and values.dtype.kind != "c" else column_or_1d(y, warn=True)  # type: ignore[no-any-return]
+    values = np.asarray(y)
+    if values.dtype.kind == "U" and isinstance(y, list | tuple) and any(v != v for v in y):
+        values = np.asarray(y, object)  # NumPy would make a class called "nan"
+    return values if values.ndim == 1 and values.dtype.kind != "c" else column_or_1d(y, warn=True)
 
 
 def _refuse_gaps(gaps: Array, y: Any) -> None:

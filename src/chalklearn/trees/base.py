@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
-from sklearn.utils import check_random_state
 
 from chalklearn.compute import count_threads
 from chalklearn.estimator import Estimator, Heading, Rows
@@ -46,11 +47,8 @@ class TreeEstimator(Estimator):
         self._check_parameters()
         heading, rows = self._learn_table(X, y, sample_weight)
         validation = self._validation(heading, X_val, y_val)
-        seed = self.random_state
-        if not isinstance(seed, int):  # explain_fit must be able to draw the same rows again
-            seed = int(check_random_state(seed).randint(2**31))
-        weighted = _weighted(rows)
-        lesson = learn(self._recipe(heading, weighted, seed), weighted, validation)
+        seed = self._draw_seed()
+        lesson = learn(self._recipe(heading, rows, seed), _weighted(rows), validation)
         last = lesson.stages[-1] if lesson.stages else None
         self.tree_, self.seed_ = lesson.tree, seed
         self.ccp_alpha_ = last.alpha if isinstance(last, CostComplexity) else 0.0
@@ -64,7 +62,7 @@ class TreeEstimator(Estimator):
     def apply(self, X: Any) -> Array:
         """The number of each row's leaf; or of the node where a gap divides the row."""
         matrix = self._encode(self._fitted().schema, as_source(X))
-        return self.tree_.number[reach(self.tree_, matrix, self.n_jobs)]  # type: ignore[no-any-return]
+        return self.tree_.number[reach(self.tree_, matrix, self.n_jobs)]
 
     def get_n_leaves(self) -> int:
         """Branches with no rows count, as in the books."""
@@ -118,13 +116,13 @@ class TreeEstimator(Estimator):
         validation = self._validation(heading, X_val, y_val)
         self._check_same_table(rows, validation)
         self._check_parameters()
-        rows = _weighted(
-            rows if row_numbers is None else rows._replace(numbers=np.array(row_numbers))
-        )
         recipe = self._recipe(heading, rows, self.seed_)
-        lesson = learn(recipe, rows, validation)
+        lesson = learn(recipe, _weighted(rows), validation)
         if not lesson.tree.same_as(self.tree_):
             raise ChalkError("trees.parameters_changed")
+        if row_numbers is not None:
+            numbers = np.asarray(row_numbers)[lesson.rows.numbers - 1]
+            lesson = replace(lesson, rows=lesson.rows._replace(numbers=numbers))
         blocks = describe(heading, self.tree_, lesson.rows, full)
         return Working(self._title, [*blocks, steps(heading, recipe, lesson, nodes, full)])
 
@@ -153,7 +151,8 @@ class TreeEstimator(Estimator):
         for name in ("min_gain", "min_impurity_decrease", "ccp_alpha"):
             self._check_number(name, 0)
         self._check_number("validation_fraction", 0.01, 0.99)
-        self._check_number("cv", 2, whole=True)
+        if isinstance(self.cv, str) or not (np.iterable(self.cv) or hasattr(self.cv, "split")):
+            self._check_number("cv", 2, whole=True, optional=True)
         self._check_number("n_jobs", -1024, whole=True, optional=True)
         self._check_switches("prune_ties", "keep_case")
         if "error" in self._prunings:
@@ -168,6 +167,11 @@ class TreeEstimator(Estimator):
 
     def _recipe(self, heading: Heading, rows: Rows, seed: int) -> Recipe:
         columns, class_order = self._tie_order(heading)
+        folds = 5 if self.cv is None else self.cv
+        if not isinstance(folds, Integral):
+            splits = folds.split(rows.matrix, rows.target) if hasattr(folds, "split") else folds
+            folds = [(np.asarray(train) + 1, np.asarray(test) + 1) for train, test in splits]
+        rows = _weighted(rows)
         weight = len(rows.target) if rows.weight is None else float(rows.weight.sum())
         settings = self._settings(heading, rows)._replace(
             max_depth=2**31 if self.max_depth is None else int(min(self.max_depth, 2**31)),
@@ -190,7 +194,7 @@ class TreeEstimator(Estimator):
             alpha=float(self.ccp_alpha),
             confidence=getattr(self, "confidence", 0.0),
             ties_cut=bool(self.prune_ties),
-            folds=self.cv,
+            folds=folds,
             validation_fraction=self.validation_fraction,
             random_state=seed,
         )

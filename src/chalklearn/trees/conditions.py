@@ -20,7 +20,7 @@ class Limit:
     high: float
 
     def shown(self, column: Column, *apart: float) -> Value:
-        """With enough digits to route every training row, and each of `apart`, as the model does."""
+        """With enough digits to route the training rows, and `apart`, as the model does."""
         if column.kind != "date":
             return Number(self.value, apart=(self.low, self.high, *apart), at_least=self.low)
         whole_days = not any(value % 1 for value in (self.low, self.high, *apart))

@@ -12,7 +12,7 @@ from chalklearn.progress import progress
 from chalklearn.trees.kernels.impurity import class_impurity
 from chalklearn.trees.kernels.layout import PRUNED, Array, Nodes, cells_of
 from chalklearn.trees.kernels.raising import Raising, prune_by_error
-from chalklearn.trees.sorting import NARROW
+from chalklearn.trees.sorting import is_narrow
 from chalklearn.trees.tree import Tree, lengthened
 
 ROWS_BETWEEN_CHECKS = 1_000_000
@@ -37,8 +37,8 @@ def place_thresholds(tree: Tree, matrix: Array, at_values: bool) -> Tree:
     for column in np.unique(tree.nodes.column[cuts]):
         nodes = cuts[tree.nodes.column[cuts] == column]
         values = np.sort(matrix[:, column])
-        wide = np.nanmax(values) - values[0] >= NARROW
-        room = (high[nodes] - threshold[nodes]) / 2
+        wide = not is_narrow(values[0], np.nanmax(values))
+        room = high[nodes] / 2 - threshold[nodes] / 2
         slack = np.minimum(J48_SLACK if at_values and wide else 0.0, room)
         limit = np.minimum(threshold[nodes] + slack, np.nextafter(high[nodes], -np.inf))
         above = np.searchsorted(values, limit, side="right")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -31,9 +31,9 @@ class Recipe:
     alpha: float  # 0 to choose it
     confidence: float
     ties_cut: bool
-    folds: int
+    folds: int | list[tuple[Array, Array]]  # or the row numbers of each fold's two parts
     validation_fraction: float
-    random_state: Any
+    random_state: int
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,13 @@ def _prune(recipe: Recipe, tree: Tree, rows: Rows, validation: Rows | None) -> S
 
 
 def _fold_trees(recipe: Recipe, rows: Rows) -> Iterator[tuple[Tree, Rows]]:
-    folds = fold_rows(_strata(recipe, rows), recipe.folds, recipe.random_state)
+    def places(numbers: Array) -> Array:
+        return np.flatnonzero(np.isin(rows.numbers, numbers))
+
+    if isinstance(recipe.folds, list):
+        folds = [(places(growing), places(held_out)) for growing, held_out in recipe.folds]
+    else:
+        folds = fold_rows(_strata(recipe, rows), recipe.folds, recipe.random_state)
     for done, (growing, held_out) in enumerate(folds):
         progress(say("trees.choosing_alpha"), done / len(folds))
         yield _grow(recipe, rows.take(growing))[2], rows.take(held_out)

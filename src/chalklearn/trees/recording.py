@@ -151,7 +151,7 @@ def _candidate(grower: Grower, rows: Rows, s: int, start: int, end: int, trace: 
         sets: list[tuple[int, ...]] = [(), ()]
         if g.columns.n_categories[s]:
             bench = grower.bench(g)  # it still holds the groups that were just scored
-            groups = np.count_nonzero(np.diff(ranks)) + 1
+            groups = int(np.count_nonzero(np.diff(ranks))) + 1
             choose_groups(bench, groups, cut, variant)
             present, goes_left = bench.group_rank[:groups], bench.group_left[:groups]
             left = np.isin(ranks, present[goes_left])
@@ -172,7 +172,7 @@ def _candidate(grower: Grower, rows: Rows, s: int, start: int, end: int, trace: 
 
 
 def _weights(g: Growth, indices: Array) -> Array:
-    return g.row_weight[indices] if len(g.weights) else np.ones(len(indices))  # type: ignore[no-any-return]
+    return g.row_weight[indices] if len(g.weights) else np.ones(len(indices))
 
 
 def _part(g: Growth, rows: Rows, indices: Array) -> Part:

@@ -10,6 +10,10 @@ J48_STEP = 1e-5
 NARROW = 1e-3
 
 
+def is_narrow(lowest: float, highest: float) -> bool:
+    return float(highest) - float(lowest) < NARROW
+
+
 def row_keys(classes: Array | None, rows: int) -> Array:
     """Each row's key without a rank."""
     keys = np.arange(rows)
@@ -22,7 +26,7 @@ def sort_stream(
     """Fills `stream`. Returns whether there are gaps, and the column's `near_ranks`."""
     values = column + 0.0  # a contiguous copy in which -0.0 is 0.0
     gaps = np.isnan(values)
-    n_gaps = np.count_nonzero(gaps)
+    n_gaps = int(np.count_nonzero(gaps))
     if is_category:
         values[gaps] = GAP
         np.left_shift(values.astype(np.int64), RANK_SHIFT, out=stream)
@@ -40,7 +44,7 @@ def sort_stream(
     stream[known:] = GAP
     stream <<= RANK_SHIFT
     stream |= keys[order]
-    if not min_step or not known or values[known - 1] - values[0] < NARROW:
+    if not min_step or not known or is_narrow(values[0], values[known - 1]):
         return n_gaps > 0, 0
     return n_gaps > 0, _near_ranks(values[:known][np.append(True, is_new[: known - 1])], min_step)
 

@@ -52,6 +52,7 @@ def _is_sound(tree: Tree, heading: Heading) -> bool:
     return bool(
         (np.isnan(tree.threshold[inner]) == (categories > 0)).all()
         and (branches == np.where((categories > 0) & ~by_subset, categories, 2)).all()
-        and (subset + (categories + 7) // 8 <= len(tree.subsets))[by_subset].all()
+        and (subset >= -1).all()
+        and (subset.astype(np.int64) + (categories + 7) // 8 <= len(tree.subsets))[by_subset].all()
         and ((gap_branch >= (0 if tree.is_regression else -1)) & (gap_branch <= 1)).all()
     )

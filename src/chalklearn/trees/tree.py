@@ -15,7 +15,8 @@ TIE = 1e-9  # class shares this close are equal
 
 
 def blank_nodes(count: int, classes: int) -> Nodes:
-    return Nodes(*(np.zeros(count, dtype) for dtype in DTYPES[:-1]), np.zeros((count, classes)))
+    nodes = Nodes(*(np.zeros(count, dtype) for dtype in DTYPES))
+    return nodes._replace(value=np.zeros((count, classes)))
 
 
 def lengthened(array: Array, length: int) -> Array:
@@ -27,7 +28,7 @@ def lengthened(array: Array, length: int) -> Array:
 def likeliest(shares: Array, class_order: Array) -> Array:
     """For each row of class shares, the class with the most; a tie goes by `class_order`."""
     ordered = shares[:, class_order]
-    return class_order[np.argmax(ordered >= ordered.max(axis=1, keepdims=True) - TIE, axis=1)]  # type: ignore[no-any-return]
+    return class_order[np.argmax(ordered >= ordered.max(axis=1, keepdims=True) - TIE, axis=1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ class Tree:
 
     @cached_property
     def is_leaf(self) -> Array:
-        return self.nodes.n_children == 0  # type: ignore[no-any-return]
+        return self.nodes.n_children == 0
 
     @cached_property
     def parent(self) -> Array:
@@ -75,7 +76,7 @@ class Tree:
         if self.is_regression:
             return self.nodes.value
         source = np.where(self.nodes.weight > 0, np.arange(len(self)), self.parent)
-        return self.nodes.value[source] / self.nodes.weight[source, None]  # type: ignore[no-any-return]
+        return self.nodes.value[source] / self.nodes.weight[source, None]
 
     @cached_property
     def answers(self) -> Array:
@@ -88,7 +89,7 @@ class Tree:
     def errors(self) -> Array:
         """Each node's training errors as a leaf: the weight outside its class."""
         others = np.arange(len(self.class_order)) != self.answers[:, None]
-        return np.sum(self.nodes.value, axis=1, where=others)  # type: ignore[no-any-return]
+        return np.sum(self.nodes.value, axis=1, where=others)
 
     @cached_property
     def routes(self) -> Routes:
@@ -142,7 +143,7 @@ class Tree:
         mass = self.nodes.weight * self.nodes.impurity
         inner, below = self.over_children(mass)
         drops = np.bincount(self.nodes.column[inner], np.maximum(mass[inner] - below, 0), columns)
-        return drops / (drops.sum() or 1.0)  # type: ignore[no-any-return]
+        return drops / (drops.sum() or 1.0)
 
     def same_as(self, other: "Tree") -> bool:
         """Whether both have the same tests in the same places."""
@@ -181,7 +182,7 @@ class Tree:
 
 def first_children(n_children: Array) -> Array:
     """In breadth-first order, the children come in the order of their parents."""
-    return np.cumsum(n_children, dtype=np.int32) - n_children + np.int32(1)  # type: ignore[no-any-return]
+    return np.cumsum(n_children, dtype=np.int32) - n_children + np.int32(1)
 
 
 def _relinked(nodes: Nodes) -> Nodes:

@@ -113,6 +113,8 @@ def _parts(
         for number in set(validation_rows) - set((problem.rows + 1).tolist()):
             raise ChalkError("workflow.no_such_row", row=str(number), count=problem.source.shape[0])
         chosen = np.isin(problem.rows + 1, list(validation_rows))
+        if chosen.all():
+            raise ChalkError("workflow.all_rows_held_out")
         return Parts(everything[~chosen], everything[chosen], nothing, say("workflow.rows_chosen"))
     if not holdout:
         return Parts(everything, nothing, nothing, say("workflow.no_holdout"))

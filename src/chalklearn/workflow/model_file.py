@@ -30,10 +30,10 @@ def plain_parameters(model: Estimator) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, np.random.RandomState):
-        return None  # the seed that was drawn from it is stored with the model
+    """An object such as a splitter or a RandomState has done its work, and is stored as None."""
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, str) or not np.iterable(value):
-        return value.item() if isinstance(value, np.generic) else value
+        return value if isinstance(value, str | int | float) else None
     items = [_plain(item) for item in value]
     return sorted(items, key=str) if isinstance(value, set | frozenset) else items
 

@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from chalklearn.language import ChalkError, Message, Value, listing, say
-from chalklearn.table.intake import Array, Source, as_text
+from chalklearn.table.intake import Array, Source
 from chalklearn.table.names import find_column
 from chalklearn.table.schema import spellings
+from chalklearn.table.spelling import as_text
 from chalklearn.table.target import encode_numbers, learn_classes
 from chalklearn.workflow.screening import Task, gives_away, infer_task, is_identifier
 

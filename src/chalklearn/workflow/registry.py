@@ -28,4 +28,4 @@ DEFAULT_PARAMETERS: dict[str, Any] = {"pruning": "ccp"}  # when the user names n
 def estimator_class(name: str) -> "type[Estimator]":
     """Raises KeyError for a name that is not registered."""
     families = {cls: learner.family for learner in LEARNERS.values() for cls in learner[1:] if cls}
-    return getattr(import_module(f"chalklearn.{families[name]}.estimators"), name)  # type: ignore[no-any-return]
+    return getattr(import_module(f"chalklearn.{families[name]}.estimators"), name)

@@ -60,7 +60,7 @@ class Trial:
         ).tolist()
         return found
 
-    def headline(self, answers: Array) -> dict[str, float | None]:
+    def headline(self, answers: Array) -> dict[str, Any]:
         if self.labels is not None:
             return {"accuracy": float(np.mean(self.truth == answers))}
         varies = np.ptp(self.truth) > 0

@@ -73,7 +73,7 @@ def _spread(count: int, most: int, chosen: int) -> list[int]:
     if count <= most:
         return list(range(count))
     spaced = count - np.geomspace(1, count, most).round().astype(int)
-    return np.union1d(spaced, np.clip([chosen - 1, chosen, chosen + 1], 0, count - 1)).tolist()  # type: ignore[no-any-return]
+    return np.union1d(spaced, np.clip([chosen - 1, chosen, chosen + 1], 0, count - 1)).tolist()
 
 
 def _strength(stage: CostComplexity, step: int) -> Formula:

@@ -38,7 +38,7 @@ class Search:
         return self.heading.schema.columns[found.column]
 
     def criterion_value(self, gain: float) -> float:
-        """What the books compare: the gain, the Gini index after the split, or its squared error."""
+        """What the books compare: the gain, or the Gini index or squared error that is left."""
         criterion, tolerance = self.settings.criterion, self.record.tolerance
         if criterion == k.ENTROPY:
             return denoised(gain, tolerance)

@@ -30,8 +30,8 @@ KNOWN = sub(D, var("a"))  # the rows that have a value of a
 MINUS, TIMES = op("−"), op("×")
 
 
-def added(terms: Sequence[Expr], sign: str = "+") -> Expr:
-    return joined(sign, [*terms[:MOST_TERMS], *[op("⋯")] * (len(terms) > MOST_TERMS)])
+def added(terms: Sequence[Expr]) -> Expr:
+    return joined("+", [*terms[:MOST_TERMS], *[op("⋯")] * (len(terms) > MOST_TERMS)])
 
 
 def measure(criterion: int, value: float, apart: Sequence[float] = ()) -> Number:
@@ -57,7 +57,7 @@ def impurity(
         return Formula(id, call("Ent", rows), symbols, numbers, score(part.impurity))
     if criterion == k.GINI:
         squares = [sup(group(share), 2) for share in shares]
-        symbols, numbers = row(1, MINUS, sigma(K, sup(p, 2))), row(1, MINUS, added(squares, "−"))
+        symbols, numbers = row(1, MINUS, sigma(K, sup(p, 2))), row(1, MINUS, group(added(squares)))
         return Formula(id, call("Gini", rows), symbols, numbers, score(part.impurity))
     symbols = sigma(var("i"), sup(group(sub(var("y"), var("i")), MINUS, var("ȳ")), 2))
     mean = float(part.value[0])

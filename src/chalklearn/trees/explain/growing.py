@@ -153,7 +153,7 @@ def _split(search: Search, winner: Candidate, tree: Tree, recipe: Recipe) -> lis
         if found.status == k.USABLE and abs(found.fields[k.MERIT] - merit) <= record.tolerance
     ]
     if len(tied) > 1:
-        facts = {"names": listing(tied, limit=10), "winner": column.name}
+        facts: dict[str, Value] = {"names": listing(tied, limit=10), "winner": column.name}
         preferred = any(heading.schema.names.index(str(name)) < winner.column for name in tied)
         tie = say("trees.tie_preferred", **facts) if preferred else say("trees.tie", **facts)
         blocks.append(Sentence(tie, "notice"))
@@ -199,7 +199,7 @@ def _leaf_words(heading: Heading, tree: Tree, node: int) -> Value:
     answer = answer_of(heading, tree, node)
     words = say("trees.leaf_because", answer=answer, reason=STOPS[int(tree.nodes.stop[node])])
     shares = tree.outputs[node]
-    tied = np.flatnonzero(shares >= shares.max() - TIE) if heading.classes else []
+    tied = np.flatnonzero(shares >= shares.max() - TIE)
     if len(tied) < 2:
         return words
     classes = listing([heading.labels[c] for c in tied], limit=10)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from chalklearn.estimator import Heading, Rows
-from chalklearn.language import Value, percent, say
+from chalklearn.language import Value, percent, say, score
 from chalklearn.trees.conditions import all_of, leading_to
 from chalklearn.trees.explain.picture import answer_of, picture
 from chalklearn.trees.explain.regions import region_plot
-from chalklearn.trees.rules import amount
+from chalklearn.trees.rules import amount, rules
 from chalklearn.trees.tree import Tree
 from chalklearn.working import Axis, Bars, Block, Plot, Section, Sentence, Table
 
@@ -32,8 +32,10 @@ def _rules(heading: Heading, tree: Tree, full: bool) -> Section:
     caption: Value = None
     if full or len(leaves) <= MOST_RULES:
         shown = [node for node in tree.depth_first() if tree.is_leaf[node]]
+        conditions = [list(rule.conditions) for rule in rules(heading, tree)]
     else:
         shown = leaves[np.argsort(-tree.nodes.weight[leaves], kind="stable")[:MOST_RULES]].tolist()
+        conditions = [leading_to(heading.schema, tree, leaf) for leaf in shown]
         covered = percent(tree.nodes.weight[shown].sum() / tree.nodes.weight[0])
         caption = say("trees.largest_rules", shown=len(shown), count=len(leaves), share=covered)
     header: list[Value] = [say("trees.node"), say("trees.if")]
@@ -42,14 +44,14 @@ def _rules(heading: Heading, tree: Tree, full: bool) -> Section:
     body = [
         [
             int(tree.number[leaf]),
-            all_of(leading_to(heading.schema, tree, leaf), None if full else 8),
+            all_of(path, None if full else 8),
             answer_of(heading, tree, leaf),
             amount(float(tree.nodes.weight[leaf])),
             amount(float(tree.errors[leaf]))
             if heading.classes
             else tree.nodes.impurity[leaf] ** 0.5,
         ]
-        for leaf in shown
+        for leaf, path in zip(shown, conditions, strict=True)
     ]
     return Section("rules", say("trees.rules"), [Table("rules.table", header, body, caption)])
 
@@ -60,7 +62,7 @@ def _importance(heading: Heading, tree: Tree, full: bool) -> Section:
     used = np.unique(tree.nodes.column[~tree.is_leaf])
     order = used[np.argsort(-shares[used], kind="stable")].tolist()
     top = order[:MOST_FEATURES]
-    body: list[list[Value]] = [[names[j], percent(shares[j])] for j in (order if full else top)]
+    body: list[list[Value]] = [[names[j], score(shares[j])] for j in (order if full else top)]
     blocks: list[Block] = [
         Sentence(say("trees.importance_is", used=len(used), count=len(names))),
         Table("importance.table", [say("trees.feature"), say("trees.importance")], body),

@@ -1,0 +1,137 @@
+"""Every kind of table goes through the one schema to the same matrix."""
+
+import logging
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_array_equal
+
+from chalklearn import ChalkError
+from chalklearn.table.intake import as_one_row, as_source
+from chalklearn.table.schema import Schema
+from chalklearn.table.target import encode_numbers, learn_classes
+
+NAN = np.nan
+COLUMNS = {
+    "sky": ["sun", "rain", None],
+    "heat": [30, None, 12],
+    "wet": [True, False, None],
+    "day": [date(1970, 1, 2), None, date(2026, 3, 4)],
+}
+ROWS = [list(row) for row in zip(*COLUMNS.values(), strict=True)]
+MATRIX = [[1, 30, 1, 1], [0, NAN, 0, NAN], [NAN, 12, NAN, 20516]]
+FORMS = {
+    "dict": COLUMNS,
+    "rows": ROWS,
+    "dicts": [dict(zip(COLUMNS, row, strict=True)) for row in ROWS],
+    "objects": np.array(ROWS, object),
+    "polars": pl.DataFrame(COLUMNS),
+    "lazy": pl.LazyFrame(COLUMNS),
+    "pandas": pd.DataFrame(COLUMNS),
+    "nullable": pd.DataFrame(COLUMNS).convert_dtypes().astype({"day": "datetime64[s]"}),
+    "category": pd.DataFrame(COLUMNS).astype({"sky": "category"}),
+}
+
+
+def encoded(train, other=None, **options):
+    return Schema.learn(as_source(train), **options).encode(
+        as_source(train if other is None else other)
+    )
+
+
+@pytest.mark.parametrize("train", FORMS)
+def test_any_form_can_be_learned_and_any_other_predicted(train):
+    for other in FORMS.values():
+        assert_array_equal(encoded(FORMS[train], other), MATRIX)
+
+
+def test_one_row_in_any_form():
+    schema = Schema.learn(as_source(COLUMNS))
+    for row in (
+        ROWS[0],
+        FORMS["dicts"][0],
+        FORMS["polars"][0],
+        FORMS["pandas"].iloc[0],
+        FORMS["objects"][0],
+    ):
+        assert_array_equal(schema.encode(as_one_row(row)), MATRIX[:1])
+    with pytest.raises(ChalkError, match="not 3"):
+        as_one_row(FORMS["polars"])
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_float64_array_is_not_copied(order):
+    X = np.ones((3, 2), order=order)
+    assert np.shares_memory(encoded(X), X)
+
+
+def test_columns_are_matched_by_name_and_categories_by_text():
+    train = {"sky": ["cloud", "rain", "sun"], "heat": [1, 2, 3]}
+    other = {"extra": ["a", "b"], "Heat ": [5, 6], "sky": [" SUN ", "rain"]}
+    assert_array_equal(encoded(train, other), [[2, 5], [1, 6]])
+    with pytest.raises(ChalkError, match="lacks: heat"):
+        encoded(train, {"sky": ["sun"], "hot": [1]})
+    with pytest.raises(ChalkError, match="lacks: A"):
+        encoded({"a": [1], "A": [2]}, {"a": [1]})
+
+
+def test_spellings_in_a_frame_merge_but_genotypes_do_not(caplog):
+    X = {"word": ["Yes", "yes", " YES ", "yes"], "gene": ["AA", "Aa", "aa", "?"]}
+    with caplog.at_level(logging.WARNING):
+        assert_array_equal(encoded(X), [[0, 0], [0, 1], [0, 2], [0, NAN]])
+    assert "“Yes” → “yes”" in caplog.text
+    assert_array_equal(encoded(X, keep_case=True)[:, 0], [1, 2, 0, 2])
+
+
+@pytest.mark.parametrize("categorical", ["code", ["code"], [0], [-1], [True]])
+def test_integer_codes(categorical):
+    matrix = encoded({"code": [10, 2, 2]}, {"code": [2.0, 10.0, 3.0]}, categorical=categorical)
+    assert_array_equal(matrix[:, 0], [0, 1, NAN])
+
+
+def test_a_stray_cell_never_makes_a_hundred_categories():
+    numbers = [i + 0.5 for i in range(99)]
+    for cells in ([*numbers, "12 kg"], [*map(str, numbers), "12 kg"]):
+        with pytest.raises(ChalkError, match="12 kg"):
+            encoded(pd.DataFrame({"weight": cells}))
+    assert_array_equal(encoded({"weight": [1.5, "?", "2"]})[:, 0], [1.5, NAN, 2])
+
+
+def test_an_array_of_text_gives_back_its_numbers():
+    assert_array_equal(encoded(np.array([["sun", 10], ["rain", 9.5]])), [[1, 10], [0, 9.5]])
+
+
+@pytest.mark.parametrize(
+    ("train", "other", "words"),
+    [
+        ({"x": [1.0, np.inf]}, None, "infinite value in row 2"),
+        ({"x": [1, 2]}, {"x": ["one"]}, "one"),
+        ({"x": [date(2026, 1, 1)]}, {"x": [3]}, "held dates"),
+        (pl.DataFrame({"x": [[1], [2]]}), None, "List"),
+        (pd.DataFrame([[1, 2]], columns=["a", "a"]), None, "Two columns"),
+        ({"x": [1, 2], "z": [1]}, None, "differ in length"),
+        ([[1, 2], [3]], None, "differ in length"),
+        ({"x": [f"t{i}" for i in range(50_001)]}, None, "50001 categories"),
+    ],
+)
+def test_bad_tables_are_named(train, other, words):
+    with pytest.raises(ChalkError, match=words):
+        encoded(train, other)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [["a", None, "b"], ["a", NAN, "b"], [1, NAN, 0], pl.Series([1, None, 0]), pl.Series([True, None, False]),
+     pd.Series(["a", None, "b"]), pd.Series([1, None, 0], dtype="Int64"), ["a", "", "b"]],
+)  # fmt: skip
+def test_a_gap_in_the_target_is_never_a_class(y):
+    with pytest.raises(ChalkError, match="first in row 2"):
+        learn_classes(y)
+
+
+def test_a_target_of_words_is_no_quantity():
+    with pytest.raises(ChalkError, match="must hold numbers"):
+        encode_numbers(["a", "b"])

@@ -1,0 +1,122 @@
+"""Tiers and threads."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import chalklearn as ck
+from chalklearn.progress import Listener, listening
+
+ESTIMATORS = [ck.ID3Classifier, ck.C45Classifier, ck.CARTClassifier, ck.CARTRegressor]
+
+
+def mixed_table(rows, gaps):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, 8))
+    X[:, 2:5] = np.round(X[:, 2:5])
+    X[:, 5], X[:, 6] = rng.integers(0, 5, rows), rng.integers(0, 20, rows)
+    y = np.digitize(X[:, 0] * X[:, 2] + X[:, 5] % 2 + rng.normal(size=rows) / 2, [0, 1])
+    X[rng.uniform(size=X.shape) < gaps] = np.nan
+    return X, y
+
+
+def learned(model):
+    tree = model.tree_
+    return [a.tobytes() for a in (tree.routes.limits, tree.nodes.value, tree.nodes.impurity)]
+
+
+@pytest.mark.parametrize("gaps", [0, 0.05])
+@pytest.mark.parametrize("cls", ESTIMATORS)
+def test_both_tiers_agree_to_the_bit(cls, gaps, monkeypatch):
+    X, y = mixed_table(300, gaps)
+    results = []
+    for tier in ("python", "compiled"):
+        monkeypatch.setenv("CHALKLEARN_TIER", tier)
+        model = cls(categorical=[5, 6]).fit(X, y)
+        results.append([*learned(model), model.predict(X).tobytes()])
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("gaps", [0, 0.05])
+@pytest.mark.parametrize("cls", ESTIMATORS)
+def test_threads_never_change_the_answer(cls, gaps, compiled):
+    X, y = mixed_table(30_000, gaps)
+    one, *others = (cls(categorical=[5, 6], n_jobs=n).fit(X, y) for n in (1, 2, 5))
+    for other in others:
+        assert learned(one) == learned(other)
+        assert (one.predict(X) == other.predict(np.asfortranarray(X))).all()
+
+
+def leaves(_=None):
+    return ck.CARTClassifier(n_jobs=2).fit(*mixed_table(20_000, 0)).get_n_leaves()
+
+
+def test_fitting_from_two_threads(compiled):
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(leaves, range(4))) == [leaves()] * 4
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_fitting_after_a_fork(compiled):
+    expected, context = leaves(), multiprocessing.get_context("fork")
+    results = context.SimpleQueue()
+    child = context.Process(target=lambda: results.put(leaves()), daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0 and results.get() == expected
+
+
+def run(code, **environment):
+    settings = {k: v for k, v in os.environ.items() if k != "CHALKLEARN_TIER"} | environment
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=settings, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_a_classroom_table_never_imports_numba(tmp_path):
+    X, y = mixed_table(500, 0.02)
+    pl.DataFrame(X).with_columns(y=y).write_csv(tmp_path / "t.csv")
+    arguments = ["fit", str(tmp_path / "t.csv"), "--target", "y", "--steps"]
+    code = f"import sys; from chalklearn.cli import main; main({arguments!r}); print('numba' in sys.modules)"
+    assert run(code, CHALKLEARN_CACHE=str(tmp_path)).stdout.endswith("False\n")
+
+
+PREDICT_MANY = """
+import numpy as np, chalklearn as ck
+from chalklearn.trees.kernels.routing import descend
+model = ck.CARTClassifier().fit([[0], [1]], [0, 1])
+print(model.predict(np.ones((2_000_000, 1))).sum(), descend.tier(0) is not descend.python)
+"""
+
+
+def test_a_large_job_compiles_once_and_says_so(tmp_path):
+    first, second = (run(PREDICT_MANY, CHALKLEARN_CACHE=str(tmp_path)) for _ in range(2))
+    assert first.stdout == second.stdout == "2000000 True\n"
+    assert "Compiling" in first.stderr and second.stderr == ""
+
+
+def test_no_folder_need_be_writable(tmp_path):
+    (tmp_path / "file").touch()
+    done = run(PREDICT_MANY, CHALKLEARN_CACHE=str(tmp_path / "file" / "cache"))
+    assert done.stdout == "2000000 True\n"
+    assert not list(Path(ck.__file__).parent.rglob("*.nb[ic]"))
+
+
+def test_long_work_reports_progress_and_can_be_cancelled(compiled):
+    class Impatient(Listener):
+        def progress(self, task, done):
+            if task.key == "trees.growing" and done > 0:
+                raise KeyboardInterrupt
+
+    with listening(Impatient()), pytest.raises(KeyboardInterrupt):
+        leaves()

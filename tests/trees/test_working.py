@@ -1,0 +1,141 @@
+"""What a working shows must add up to what the model computed."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+from tree_support import book, exact, rows_of, tables
+
+import chalklearn as ck
+from chalklearn.working import Formula, Sentence, Table
+from chalklearn.working.blocks import walk
+from chalklearn.working.maths import Math
+
+
+def arithmetic(expr):
+    """The value of the numbers in a formula; NaN if some were left out."""
+    if not isinstance(expr, Math):
+        return float(exact(expr))
+    if expr.kind in ("frac", "sup", "sqrt", "group"):
+        parts = [arithmetic(part) for part in expr.parts]
+        return {"frac": np.divide, "sup": np.power, "sqrt": np.sqrt, "group": float}[expr.kind](
+            *parts
+        )
+    if expr.kind == "op":
+        return math.nan
+    if getattr(expr.parts[0], "kind", "") == "sub":
+        return math.log2(arithmetic(expr.parts[1]))
+    total, term, sign = 0.0, 0.0, "+"
+    for part in expr.parts:
+        if getattr(part, "kind", "") == "op" and part.parts != ("⋯",):
+            sign = part.parts[0]
+            continue
+        value = arithmetic(part)
+        if sign in "+−":
+            total, term = total + term, value if sign == "+" else -value
+        else:
+            term = term / value if sign == "/" else term * value
+        sign = "×"
+    return total + term
+
+
+def check(working):
+    blocks = list(walk(working.blocks))
+    ids = [block.id for block in blocks if not isinstance(block, Sentence)]
+    assert len(ids) == len(set(ids))
+    for block in blocks:
+        if isinstance(block, Table):
+            assert {len(row) for row in block.rows} == {len(block.header)}
+        if isinstance(block, Formula) and block.numbers is not None:
+            value = arithmetic(block.numbers)
+            assert math.isnan(value) or value == approx(exact(block.result), abs=2e-6), block.id
+    for lang in ("en", "zh"):
+        text = working.to_text(lang)
+        assert "e-1" not in text and not any(
+            len(word) > 12 and word.replace(".", "").isdigit() for word in text.split()
+        )
+    json.dumps(working.to_dict(), allow_nan=False)
+
+
+MODELS = [
+    (cls, {"pruning": pruning})
+    for cls in (ck.ID3Classifier, ck.C45Classifier, ck.CARTClassifier, ck.CARTRegressor)
+    for pruning in cls._prunings
+] + [
+    (ck.C45Classifier, {"corrections": False}),
+    (ck.CARTClassifier, {"criterion": "entropy", "min_gain": 0.1}),
+]
+
+
+@settings(max_examples=100)
+@given(tables(most_rows=40), st.sampled_from(MODELS))
+def test_every_formula_adds_up(tier, table, model):
+    X, y, weights = table
+    y = [0, 1, 0, 1, *y[4:]][: len(y)] if len(set(y)) == len(y) else y  # room for validation rows
+    fitted = model[0](**model[1]).fit(X, y, weights)
+    check(fitted.explain_fit(X, y, weights))
+    for row in X[:3].to_dicts():
+        working = fitted.explain_prediction(row)
+        check(working)
+        shown = exact(working.blocks[0].text.values["answer"])
+        assert float(shown) == fitted.predict([row])[0]
+
+
+def test_a_large_tree_shows_its_first_nodes_and_any_other_on_request(compiled):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 14))
+    y = X[:, 0] * X[:, 1] + rng.normal(size=3000) > 0
+    model = ck.CARTClassifier().fit(X, y)
+    working = model.explain_fit(X, y)
+    check(working)
+    assert f"shown at 7 of {model.get_n_leaves() - 1} nodes" in working.to_text("en")
+    boxes = working.find("tree").nodes
+    assert sum(box.kind != "test" for box in boxes) == 20 and any(b.kind == "folded" for b in boxes)
+    deep = int(np.flatnonzero(~model.tree_.is_leaf)[-1])
+    asked = model.explain_fit(X, y, nodes=[deep + 1, len(model.tree_)])
+    gains = asked.find(f"node-{deep + 1}.gains")
+    assert gains.rows[gains.marked[0]][0] == f"x{model.tree_.nodes.column[deep]}"
+    with pytest.raises(ck.ChalkError, match="no node 99999"):
+        model.explain_fit(X, y, nodes=[99999])
+
+
+def test_a_node_with_hundreds_of_branches_folds():
+    X, y = {"town": [f"t{i % 200:03}" for i in range(400)]}, np.arange(400) % 2
+    model = ck.ID3Classifier().fit(X, y)
+    check(model.explain_fit(X, y))
+    boxes = model.explain_prediction({"town": "t150"}).find("tree").nodes
+    assert len(boxes) == 13 and [exact(box.edge) for box in boxes if box.marked] == [None, "t150"]
+
+
+def test_rules_merge_their_conditions():
+    model = ck.CARTClassifier().fit({"x": [1, 2, 3, 4, 5, 6]}, list("aabbaa"))
+    assert model.rules()[1].to_text("en") == "if 2.5 < x ≤ 4.5 then y = b (2 rows)"
+    assert model.rules()[1].to_text("zh") == "如果 2.5 < x ≤ 4.5，那么 y = b（2 个样本）"
+
+
+def test_the_path_is_marked_on_the_tree():
+    X, y = book("golf", "en")
+    working = ck.ID3Classifier().fit(X, y).explain_prediction(X[0])
+    assert [box.label for box in working.find("tree").nodes if box.marked] == [
+        "outlook",
+        "humidity",
+        "no",
+    ]
+    steps = [row[1:4] for row in rows_of(working, "path.table")]
+    assert steps == [["outlook", "sunny", "sunny"], ["humidity", 85, "> 77.5"]]
+
+
+def test_decision_regions_are_the_models_answers():
+    X, y = book("iris", "en")
+    X = X[:, :2]
+    model = ck.CARTClassifier().fit(X, y)
+    regions = model.explain_fit(X, y).find("regions.plot").layers[0]
+    boxes = np.array(regions.boxes)
+    centres = np.column_stack([boxes[:, :2].mean(axis=1), boxes[:, 2:].mean(axis=1)])
+    assert (model.predict(centres) == model.classes_[regions.colours]).all()
+    area = np.sum((boxes[:, 1] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 2]))
+    assert area == approx(np.ptp(boxes[:, :2]) * np.ptp(boxes[:, 2:]))
