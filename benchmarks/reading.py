@@ -1,8 +1,7 @@
 """Reading a clean CSV file of about 100 MB, against `pandas.read_csv`."""
 
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -10,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import polars as pl
+from timing import Row, best_times
 
 from chalklearn.table.reader import read_table
 
 MUST = 1.0
-RUNS = 5
 
 
 def numeric_table() -> pl.DataFrame:
@@ -33,8 +32,7 @@ def mixed_table() -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def rows() -> Iterator[tuple[str, str, float, float, float]]:
-    """The work, the peer, its seconds, our seconds, and the ratio that we must reach."""
+def rows() -> Iterator[Row]:
     for work, make in (("numbers", numeric_table), ("numbers, categories and dates", mixed_table)):
         with tempfile.TemporaryDirectory() as folder:
             path, table = Path(folder) / "table.csv", make()
@@ -45,7 +43,7 @@ def rows() -> Iterator[tuple[str, str, float, float, float]]:
             assert_same(ours(), peer())
             peer_seconds, our_seconds = best_times(peer, ours)
             label = f"Reading a {path.stat().st_size / 1e6:.0f} MB CSV of {work}"
-        yield label, "pandas.read_csv", peer_seconds, our_seconds, MUST
+        yield Row(label, "pandas", peer_seconds, our_seconds, MUST)
 
 
 def assert_same(ours: pl.DataFrame, theirs: pd.DataFrame) -> None:
@@ -56,19 +54,3 @@ def assert_same(ours: pl.DataFrame, theirs: pd.DataFrame) -> None:
             np.testing.assert_allclose(column.to_numpy(), expected, rtol=1e-14)
         else:
             assert (column.to_numpy() == expected).all()
-
-
-def best_times(*jobs: Callable[[], object]) -> list[float]:
-    """The least time of each job. They take turns, so that a busy spell slows them alike."""
-    best = [float("inf")] * len(jobs)
-    for _ in range(RUNS):
-        for at, job in enumerate(jobs):
-            start = time.perf_counter()
-            job()
-            best[at] = min(best[at], time.perf_counter() - start)
-    return best
-
-
-if __name__ == "__main__":
-    for work, peer, theirs, ours, _ in rows():
-        print(f"{work}: {peer} {theirs:.2f} s, chalklearn {ours:.2f} s, {theirs / ours:.2f}x")

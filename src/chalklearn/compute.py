@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, Self, TypeVar
@@ -156,29 +157,42 @@ class Workers:
     def __init__(self, count: int) -> None:
         self.count = count
         self.stopped = False
-        self._pool = ThreadPoolExecutor(count) if count > 1 else None
+        self._pool = ThreadPoolExecutor(max(1, count - 1))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stopped = True
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown()
 
     def map(
         self, function: Callable[[T], R], items: Iterable[T], task: Message | None = None
     ) -> list[R]:
         """The results in the items' order, with progress reported under the name `task`."""
-        items = list(items)
-        results = []
-        for result in (self._pool.map if self._pool else map)(function, items):
-            results.append(result)
-            if task:
-                progress(task, len(results) / len(items))
-        return results
+        numbered = list(enumerate(items))
+        queue, total = iter(numbered), len(numbered)
+        results: dict[int, R] = {}
 
-    def shares(self, length: int) -> list[tuple[int, int]]:
-        """`range(length)` cut into one (start, end) for each thread."""
-        count = self.count
+        def work(task: Message | None) -> None:
+            for place, item in queue:  # taking from a list's iterator is atomic
+                if self.stopped:
+                    return
+                results[place] = function(item)
+                if task:
+                    progress(task, len(results) / total)
+
+        # This thread works too: waking it for each result would cost more than a small item.
+        others = [
+            self._pool.submit(copy_context().run, work, None)
+            for _ in range(min(self.count, total) - 1)
+        ]
+        work(task)
+        for other in others:
+            other.result()
+        return [results[place] for place in range(total)]
+
+    def shares(self, length: int, each: int = 1) -> list[tuple[int, int]]:
+        """`range(length)` cut into (start, end) pieces, `each` for each thread."""
+        count = self.count * each
         return [(length * i // count, length * (i + 1) // count) for i in range(count)]

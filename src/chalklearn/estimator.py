@@ -27,6 +27,7 @@ from chalklearn.working import Working
 
 MOST_ROWS = 60_000_000
 MOST_CLASSES = 2_000
+FINGERPRINT_ROWS = 2_000
 
 
 class Rows(NamedTuple):
@@ -227,15 +228,16 @@ def _rows(matrix: Array, target: Array, sample_weight: Any) -> Rows:
 
 
 def _fingerprint(tables: Iterable[Rows | None]) -> int:
-    """A checksum of the values, the same in either memory order. It guards against mistakes."""
+    """A checksum against mistakes, the same in either memory order.
+
+    The sum of all the bits changes with any one cell, and a sample of rows with their order.
+    Hashing every byte would take as long as fitting some models.
+    """
     checksum = 0
     for rows in filter(None, tables):
-        block = max(1, 20_000 // rows.matrix.shape[1])  # a copy of it stays in the cache
-        for array in (
-            rows.matrix,
-            rows.target,
-            np.empty(0) if rows.weight is None else rows.weight,
-        ):
-            for start in range(0, len(array), block):
-                checksum = zlib.crc32(array[start : start + block].tobytes(), checksum)
+        for array in (rows.matrix, rows.target, rows.weight):
+            if array is not None:
+                total = array.view(np.uint64).sum(dtype=np.uint64)
+                sample = array[:: len(array) // FINGERPRINT_ROWS + 1]
+                checksum = zlib.crc32(total.tobytes() + sample.tobytes(), checksum)
     return checksum

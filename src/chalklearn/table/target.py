@@ -57,9 +57,19 @@ def learn_classes(y: Any) -> tuple[Classes, Array]:
             _refuse_gaps(~np.isfinite(values), y)
             if (values % 1).any():
                 raise ChalkError("table.continuous_target", name=target_name(y))
-        labels = np.unique(values)
-        codes = np.searchsorted(labels, values)
-    return _in_declared_order(labels, y), codes.astype(np.int64)
+        labels, codes = _distinct(values)
+    return _in_declared_order(labels, y), codes.astype(np.int64, copy=False)
+
+
+def _distinct(values: Array) -> tuple[Array, Array]:
+    """`np.unique` with its inverse. Small whole numbers, the usual classes, are just counted."""
+    if values.dtype.kind in "iub" and len(values) and 0 <= values.min() <= values.max() < 2**16:
+        codes = values.astype(np.int64)
+        present = np.bincount(codes) > 0
+        labels = np.flatnonzero(present).astype(values.dtype)
+        return labels, codes if present.all() else (np.cumsum(present) - 1).take(codes)
+    labels = np.unique(values)
+    return labels, np.searchsorted(labels, values)
 
 
 def encode_classes(y: Any, labels: Array) -> Array:

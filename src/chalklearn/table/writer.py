@@ -11,9 +11,9 @@ import polars as pl
 
 from chalklearn.files import PathLike, replacing
 from chalklearn.language import ChalkError, listing
-from chalklearn.table.columns import as_text
 from chalklearn.table.guard import guarded
 from chalklearn.table.source import at_cell
+from chalklearn.table.spelling import as_text
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 _EXCEL_DIGITS = 15

@@ -62,7 +62,7 @@ class TreeEstimator(Estimator):
     def apply(self, X: Any) -> Array:
         """The number of each row's leaf; or of the node where a gap divides the row."""
         matrix = self._encode(self._fitted().schema, as_source(X))
-        return self.tree_.number[reach(self.tree_, matrix, self.n_jobs)]
+        return self.tree_.number[reach(self.tree_, matrix, self.n_jobs)[0]]
 
     def get_n_leaves(self) -> int:
         """Branches with no rows count, as in the books."""
@@ -185,7 +185,7 @@ class TreeEstimator(Estimator):
         kinds = [heading.schema.columns[j] for j in columns]
         counts = np.array([len(c.categories) if c.kind == "categorical" else 0 for c in kinds])
         in_average = counts < MANY_CATEGORIES * weight
-        streams = Columns(columns, counts, counts * 0, in_average | ~in_average.any())
+        streams = Columns(columns, counts, in_average | ~in_average.any())
         return Recipe(
             plan=Plan(settings, streams, class_order, count_threads(self.n_jobs)),
             at_values="threshold" in self._corrections(),

@@ -6,7 +6,8 @@ kernel makes the same choices, so the number of threads never changes the tree.
 
 import math
 import threading
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,12 +15,14 @@ from chalklearn.compute import Workers
 from chalklearn.estimator import Rows
 from chalklearn.language import ChalkError, say
 from chalklearn.progress import progress
+from chalklearn.trees.joining import Part, finished_part, join_parts
 from chalklearn.trees.kernels import layout
 from chalklearn.trees.kernels.categories import MOST_GROUPS_TO_TRY_ALL
 from chalklearn.trees.kernels.growing import DEAL, DESCRIBE, EVERY_PHASE, SCORE, SPLIT, advance
 from chalklearn.trees.kernels.layout import Array, Bench, Columns, Growth, Nodes, Settings
-from chalklearn.trees.sorting import row_keys, sort_stream
-from chalklearn.trees.tree import Tree, blank_nodes, join_parts, lengthened
+from chalklearn.trees.merging import Merged, merged
+from chalklearn.trees.sorting import sorted_streams
+from chalklearn.trees.tree import Tree, blank_nodes, lengthened
 
 MOST_NODES = 20_000_000  # in one thread's subtree
 CELLS_FOR_THREADS = 40_000  # below this, handing work to a thread costs more than it saves
@@ -46,65 +49,57 @@ def python_seconds(plan: Plan, rows: int) -> float:
 
 
 def grow(plan: Plan, rows: Rows) -> Tree:
-    with Grower(plan, rows) as grower:
-        parts = grower.grow_all()
-    return join_parts(parts, plan.class_order)
+    kernel = advance.tier(python_seconds(plan, len(rows.target)))
+    table = merged(rows, plan.settings.criterion == layout.SQUARED)
+    with threads_for(plan, table.rows, kernel) as workers:
+        parts = Grower(plan, table, kernel, workers).grow_all()
+        return join_parts(parts, plan.class_order, workers)
+
+
+def threads_for(plan: Plan, rows: Rows, kernel: Callable[..., bool]) -> Workers:
+    """Each thread has scratch arrays as long as a column, so their number bounds the memory."""
+    if kernel is advance.python or rows.matrix.size < CELLS_FOR_THREADS:
+        return Workers(1)
+    return Workers(min(plan.threads, max(2, rows.matrix.shape[1] // 3)))
 
 
 class Grower:
     """The sorted streams of one table, and the node stack that works through them."""
 
-    def __init__(self, plan: Plan, rows: Rows) -> None:
-        self.n_rows, self.n_streams = rows.matrix.shape
-        self.advance = advance.tier(python_seconds(plan, self.n_rows))
-        shared = self.advance is not advance.python and rows.matrix.size >= CELLS_FOR_THREADS
-        # Each thread has scratch arrays as long as a column, so their number bounds the memory.
-        self.workers = Workers(min(plan.threads, max(2, self.n_streams // 3)) if shared else 1)
-        self._plan, self._rows = plan, rows
-        self._local = threading.local()
-
-    def __enter__(self) -> "Grower":
-        try:
-            self.g = self._start(self._plan, self._rows)
-        except BaseException:
-            self.workers.__exit__()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.workers.__exit__()
-        del self.g, self._local
-
-    def _start(self, plan: Plan, rows: Rows) -> Growth:
-        settings, columns, n = plan.settings, plan.columns, self.n_rows
+    def __init__(
+        self, plan: Plan, table: Merged, kernel: Callable[..., bool], workers: Workers
+    ) -> None:
+        settings, rows, none = plan.settings, table.rows, np.empty(0)
+        self.matrix, (self.n_rows, self.n_streams) = rows.matrix, rows.matrix.shape
+        self.advance, self.workers, self._local = kernel, workers, threading.local()
         regression = settings.criterion == layout.SQUARED
-        keys = np.empty((self.n_streams + 1, n), np.int64)
-        keys[-1] = row_keys(None if regression else rows.target, n)
-
-        def sort(s: int) -> tuple[bool, int]:
-            column = rows.matrix[:, columns.column[s]]
-            is_category = columns.n_categories[s] > 0
-            return sort_stream(column, is_category, keys[-1], settings.min_step, keys[s])
-
-        found = self.workers.map(sort, range(self.n_streams), say("trees.sorting"))
-        self.spills = settings.multiway and any(gaps for gaps, _ in found)
-        weights = np.ones(n if self.spills else 0) if rows.weight is None else rows.weight.copy()
-        whole = np.arange(0.0 if len(weights) or settings.criterion != layout.ENTROPY else n + 1)
-        none = np.empty(0)
-        root = Growth(
-            settings,
-            columns._replace(near_ranks=np.array([near for _, near in found], np.int64)),
-            layout.cells_of(rows.matrix),
-            np.array(rows.target if regression else none, np.float64),
-            whole * np.log2(np.maximum(whole, 1.0)),
-            keys,
-            weights,
-            *[none] * 8,
-            nodes=blank_nodes(0, max(1, len(plan.class_order))),
-            subsets=none,
-            trace=np.empty((0, 4)),
-        )  # type: ignore[misc]
-        return self._with_own_stack(root, 0, n, 0)
+        keys, near, has_gaps = sorted_streams(
+            rows.matrix,
+            None if regression else rows.target,
+            plan.columns,
+            settings.min_step,
+            workers,
+        )
+        self.spills = settings.multiway and has_gaps
+        weights = np.ones(self.n_rows * self.spills) if rows.weight is None else rows.weight.copy()
+        whole = none
+        is_whole = rows.weight is None or rows.weight is table.copies
+        if settings.criterion == layout.ENTROPY and is_whole and not self.spills:
+            whole = np.arange((weights.sum() or self.n_rows) + 1.0)
+        shared: dict[str, Any] = dict.fromkeys(Growth._fields, none) | {
+            "settings": settings,
+            "columns": plan.columns,
+            "target": np.array(rows.target) if regression else none,
+            "copies": table.copies,
+            "spread": table.spread,
+            "n_log_n": whole * np.log2(np.maximum(whole, 1.0)),
+            "near": near,
+            "keys": keys,
+            "weights": weights,
+            "nodes": blank_nodes(0, max(1, len(plan.class_order))),
+            "trace": np.empty((0, 4)),
+        }
+        self.g = self._with_own_stack(Growth(**shared), 0, self.n_rows, 0)
 
     def _with_own_stack(self, g: Growth, start: int, end: int, depth: int) -> Growth:
         """A growth of one node over the same streams, with this thread's row arrays."""
@@ -115,10 +110,10 @@ class Grower:
         state[[layout.HEIGHT, layout.N_NODES]] = 1
         if not hasattr(self._local, "rows"):
             weight = np.empty(self.n_rows if len(g.weights) else 0)
-            amount = np.empty(self.n_rows) if len(g.target) else weight
+            amount = np.empty(len(g.target))
             self._local.rows = weight, amount, np.empty(self.n_rows, np.uint16)
         weight, amount, branch = self._local.rows
-        expected = (end - start) * (2 if len(g.target) else 1) >> (0 if len(g.target) else 1)
+        expected = 2 * (end - start) if len(g.target) else (end - start) // 2
         return g._replace(
             row_weight=weight,
             row_amount=amount,
@@ -166,12 +161,12 @@ class Grower:
         shares = self.workers.shares(self.n_streams + (phase == DEAL))
         self.workers.map(lambda streams: self.run(self.g, phase, streams), shares)
 
-    def grow_all(self) -> list[tuple[int, Nodes, Array]]:
+    def grow_all(self) -> list[Part]:
         """The parts of the tree: the top, then each subtree with the node where it belongs."""
         if self.workers.count == 1:
             return [self._finish(self.g, 0, report=True)]
         parts, waiting = [], []
-        small = max(self.n_rows // (4 * self.workers.count), CELLS_FOR_THREADS // self.n_streams)
+        small = max(self.n_rows // (2 * self.workers.count), CELLS_FOR_THREADS // self.n_streams)
         while height := self.g.state[layout.HEIGHT]:
             node, start, end, depth = map(int, self.g.stack[height - 1])
             self.run(self.g, DESCRIBE)
@@ -199,17 +194,17 @@ class Grower:
         own = self.g._replace(keys=self.g.keys[:, start:end], weights=self.g.weights[start:end])
         return _with_places(own, (end - start) * 5 // 4), 0, end - start
 
-    def _grow_subtree(self, task: tuple[int, Growth, int, int, int]) -> tuple[int, Nodes, Array]:
+    def _grow_subtree(self, task: tuple[int, Growth, int, int, int]) -> Part:
         node, g, start, end, depth = task
         return self._finish(self._with_own_stack(g, start, end, depth), node)
 
-    def _finish(self, g: Growth, node: int, report: bool = False) -> tuple[int, Nodes, Array]:
+    def _finish(self, g: Growth, node: int, report: bool = False) -> Part:
         while (height := g.state[layout.HEIGHT]) and not self.workers.stopped:
             if report:
                 progress(say("trees.growing"), max(0.0, 1 - g.stack[height - 1, 2] / self.n_rows))
             g = self.run(g, EVERY_PHASE)
         nodes = Nodes(*(array[: g.state[layout.N_NODES]] for array in g.nodes))
-        return node, nodes, g.subsets[: g.state[layout.N_BYTES]]
+        return finished_part(node, nodes, g.subsets[: g.state[layout.N_BYTES]], self.matrix)
 
 
 def _apart(length: int, dtype: type) -> Array:

@@ -10,13 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from chalklearn.estimator import Rows
-from chalklearn.trees.growth import Grower, Plan
+from chalklearn.trees.growth import Grower, Plan, python_seconds, threads_for
 from chalklearn.trees.kernels import layout as k
 from chalklearn.trees.kernels.categories import choose_groups
-from chalklearn.trees.kernels.growing import DEAL, DESCRIBE, SCORE, SPLIT
+from chalklearn.trees.kernels.growing import DEAL, DESCRIBE, SCORE, SPLIT, advance
 from chalklearn.trees.kernels.impurity import class_impurity
 from chalklearn.trees.kernels.layout import Array, Growth
 from chalklearn.trees.kernels.selection import average_gain, tie_tolerance
+from chalklearn.trees.merging import unmerged
 from chalklearn.trees.tree import Tree
 
 EVERY_TRIAL = 20  # a column with more cuts or subsets than this keeps only its best few
@@ -86,7 +87,9 @@ def record(plan: Plan, rows: Rows, tree: Tree, nodes: Collection[int]) -> dict[i
     """Walks the grower down to each of these nodes of the grown tree, one phase at a time."""
     wanted = {step for node in nodes for step in tree.path(node)}
     records, in_tree = {}, {0: 0}
-    with Grower(plan, rows) as grower:
+    kernel = advance.tier(python_seconds(plan, len(rows.target)))
+    with threads_for(plan, rows, kernel) as workers:
+        grower = Grower(plan, unmerged(rows), kernel, workers)  # a working names each row
         while height := grower.g.state[k.HEIGHT]:
             local, start, end, _ = map(int, grower.g.stack[height - 1])
             if (node := in_tree[local]) not in wanted:

@@ -2,79 +2,109 @@
 
 import numpy as np
 
-from chalklearn.trees.kernels.layout import CLASS_SHIFT, GAP, RANK_SHIFT, ROW_MASK, Array
+from chalklearn.compute import Workers
+from chalklearn.language import say
+from chalklearn.trees.kernels.grouping import counting_sort
+from chalklearn.trees.kernels.layout import (
+    CLASS_SHIFT,
+    GAP,
+    RANK_SHIFT,
+    ROW_MASK,
+    Array,
+    Columns,
+)
+from chalklearn.trees.merging import FEWEST_ROWS, repeats
 
 # J48 does not cut between values this close. In a column that spans less than NARROW, that would
 # hide nearly every cut just because of the column's units, so there we do.
 J48_STEP = 1e-5
 NARROW = 1e-3
 
+MOST_LEVELS = 8_000  # up to this many distinct values, counting is quicker than sorting
+BLOCK_CELLS = 30_000  # a block of rows stays in the cache while its columns are copied out
+
 
 def is_narrow(lowest: float, highest: float) -> bool:
     return float(highest) - float(lowest) < NARROW
 
 
-def row_keys(classes: Array | None, rows: int) -> Array:
-    """Each row's key without a rank."""
-    keys = np.arange(rows)
-    return keys if classes is None else keys | classes.astype(np.int64) << CLASS_SHIFT
+def sorted_streams(
+    matrix: Array, classes: Array | None, columns: Columns, min_step: float, workers: Workers
+) -> tuple[Array, Array, bool]:
+    """The streams, the `near` table of `Growth`, and whether there are any gaps."""
+    rows, count = matrix.shape
+    keys = np.empty((count + 1, rows), np.int64)
+    keys[-1] = np.arange(rows)
+    if classes is not None:
+        keys[-1] |= classes << CLASS_SHIFT
+    near = np.zeros((count, rows if min_step else 0), np.int32)
+    values = keys[:-1].view(np.float64)  # each stream holds its column until it is sorted
+    places = np.argsort(columns.column)
+    block = max(64, BLOCK_CELLS // count) if matrix.flags.c_contiguous else rows
+
+    def copy(share: tuple[int, int]) -> None:
+        for start in range(*share, block):
+            end = min(start + block, share[1])
+            values[places, start:end] = matrix[start:end].T
+
+    def sort(s: int) -> bool:
+        stream = keys[s]
+        levels = _by_counting(values[s], keys[-1], stream)
+        levels = _by_sorting(values[s], keys[-1], stream) if levels is None else levels
+        known = np.searchsorted(levels, np.inf)
+        gaps = stream[np.searchsorted(stream, known << RANK_SHIFT) :]
+        gaps |= GAP << RANK_SHIFT
+        levels = levels[:known]
+        if columns.n_categories[s] and known and levels[-1] != known - 1:
+            cells = stream[: rows - len(gaps)]  # some categories are absent, so ranks are not codes
+            cells += (levels.astype(np.int64) - np.arange(known))[cells >> RANK_SHIFT] << RANK_SHIFT
+        if min_step and known and not is_narrow(levels[0], levels[-1]):
+            close = np.flatnonzero(levels[:-1] + min_step >= levels[1:])
+            near[s, close] = np.searchsorted(levels, levels[close] + min_step, "right") - close - 1
+        return len(gaps) > 0
+
+    workers.map(copy, workers.shares(rows))
+    return keys, near, any(workers.map(sort, range(count), say("trees.sorting")))
 
 
-def sort_stream(
-    column: Array, is_category: bool, keys: Array, min_step: float, stream: Array
-) -> tuple[bool, int]:
-    """Fills `stream`. Returns whether there are gaps, and the column's `near_ranks`."""
-    values = column + 0.0  # a contiguous copy in which -0.0 is 0.0
-    gaps = np.isnan(values)
-    n_gaps = int(np.count_nonzero(gaps))
-    if is_category:
-        values[gaps] = GAP
-        np.left_shift(values.astype(np.int64), RANK_SHIFT, out=stream)
-        stream |= keys
-        stream.sort()
-        return n_gaps > 0, 0
-
-    if n_gaps:
-        values[gaps] = np.inf
-    order, values = _sorted(values, keys, stream)
-    is_new = values[1:] != values[:-1]
-    stream[0] = 0
-    np.cumsum(is_new, out=stream[1:])
-    known = len(values) - n_gaps
-    stream[known:] = GAP
-    stream <<= RANK_SHIFT
-    stream |= keys[order]
-    if not min_step or not known or is_narrow(values[0], values[known - 1]):
-        return n_gaps > 0, 0
-    return n_gaps > 0, _near_ranks(values[:known][np.append(True, is_new[: known - 1])], min_step)
+def _by_counting(values: Array, keys: Array, stream: Array) -> Array | None:
+    """Fills the stream and returns the distinct values, gaps last, if they are few."""
+    most = min(MOST_LEVELS, len(values) // 4)
+    found = len(values) >= FEWEST_ROWS and repeats(values[:, None], np.empty(0, np.int64), most)
+    if not found:
+        return None
+    group, firsts = found
+    levels, ranks = np.unique(values[firsts], return_inverse=True)
+    cursor = np.zeros(len(levels) + 1, np.int64)
+    counting_sort.tier(2e-6 * len(values))(group, ranks, cursor, keys, stream)
+    return levels
 
 
-def _sorted(values: Array, keys: Array, scratch: Array) -> tuple[Array, Array]:
-    """A stable argsort, and the sorted values, several times faster than `np.argsort`.
+def _by_sorting(values: Array, keys: Array, stream: Array) -> Array:
+    """As `_by_counting`, for any column; several times faster than `np.argsort`.
 
     Sorting integers is vectorised, so each value's leading bits and its row are sorted as one
     integer. The rare values that differ only in later bits are put right by a merge sort,
     which is quick on an array that is nearly in order.
     """
-    bits = values.view(np.int64)
-    mask = (1 << len(values).bit_length()) - 1
-    np.right_shift(bits, 63, out=scratch)  # negative floats count the other way, so flip them
-    scratch &= np.iinfo(np.int64).max
-    scratch ^= bits
-    scratch &= ~mask
-    scratch |= keys & ROW_MASK
-    scratch.sort()
-    order = scratch & mask
-    values = values[order]
+    values += 0.0  # -0.0 becomes 0.0
+    np.fmin(values, np.inf, out=values)  # and a gap ∞
+    bits, mask = values.view(np.int64), (1 << len(values).bit_length()) - 1
+    order = bits >> 63  # negative floats count the other way, so flip them
+    order &= np.iinfo(np.int64).max
+    order ^= bits
+    order &= ~mask
+    order |= keys & ROW_MASK
+    order.sort()
+    order &= mask
+    values = values.take(order)
     if (values[1:] < values[:-1]).any():
         mended = np.argsort(values, kind="stable")
-        return order[mended], values[mended]
-    return order, values
-
-
-def _near_ranks(distinct: Array, min_step: float) -> int:
-    """A number of ranks such that values any further apart differ by more than `min_step`."""
-    apart = 1
-    while (distinct[:-apart] + min_step >= distinct[apart:]).any():
-        apart *= 2
-    return apart - 1
+        order, values = order.take(mended), values.take(mended)
+    is_new = np.append(True, values[1:] != values[:-1])
+    stream[:] = is_new
+    stream[0] = 0
+    np.cumsum(stream, out=stream)
+    stream <<= RANK_SHIFT
+    stream |= keys.take(order)
+    return values if is_new.all() else values[is_new]

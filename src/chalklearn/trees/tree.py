@@ -1,6 +1,6 @@
 """A finished tree: flat arrays in breadth-first order, and what follows from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -103,7 +103,7 @@ class Tree:
         links[:, 2] = np.where(self.is_leaf, 0, nodes.column)
         links[:, 3] = np.where(self.is_leaf, np.arange(len(self), dtype=np.int32), nodes.child)
         rest = nodes.n_children, nodes.subset, nodes.gap_branch, self.subsets, nodes.weight
-        return Routes(limits, links, *(np.array(array) for array in rest))
+        return Routes(limits.ravel(), links.ravel(), *(np.array(array) for array in rest))
 
     def children(self, node: int) -> range:
         child = int(self.nodes.child[node])
@@ -149,8 +149,7 @@ class Tree:
         """Whether both have the same tests in the same places."""
         return (
             np.array_equal(self.number, other.number)
-            and np.array_equal(self.routes.links[:, 2:], other.routes.links[:, 2:])
-            and np.array_equal(self.routes.limits[:, 0], other.routes.limits[:, 0], equal_nan=True)
+            and np.array_equal(self.routes.links, other.routes.links)
             and np.array_equal(self.answers, other.answers)
         )
 
@@ -173,8 +172,8 @@ class Tree:
 
     def tidied(self) -> "Tree":
         """Just the nodes that the root leads to, in breadth-first order."""
-        order = _breadth_first(self.nodes.child, self.nodes.n_children)
-        nodes = _relinked(Nodes(*(array[order] for array in self.nodes)))
+        order = breadth_first(self.nodes.child, self.nodes.n_children)
+        nodes = relinked(Nodes(*(array[order] for array in self.nodes)))
         return replace(
             self, nodes=nodes, threshold=self.threshold[order], number=self.number[order]
         )
@@ -185,57 +184,18 @@ def first_children(n_children: Array) -> Array:
     return np.cumsum(n_children, dtype=np.int32) - n_children + np.int32(1)
 
 
-def _relinked(nodes: Nodes) -> Nodes:
+def relinked(nodes: Nodes) -> Nodes:
     return nodes._replace(child=first_children(nodes.n_children))
 
 
-def _breadth_first(child: Array, n_children: Array, stands_for: Array | None = None) -> Array:
+def breadth_first(child: Array, n_children: Array, stands_for: Array | None = None) -> Array:
+    """The nodes that node 0 leads to. `stands_for` maps each to the one that takes its place."""
     levels = []
-    level = np.zeros(1, np.int32)
+    level = np.zeros(1, np.intp)
     while len(level):
-        level = level if stands_for is None else stands_for[level]
+        level = level if stands_for is None else stands_for.take(level)
         levels.append(level)
-        counts = n_children[level]
-        starts = child[level] - first_children(counts) + np.int32(1)
-        level = np.repeat(starts, counts)
-        level += np.arange(len(level), dtype=np.int32)
+        counts = n_children.take(level)
+        level = np.repeat(child.take(level) - (np.cumsum(counts) - counts), counts)
+        level += np.arange(len(level))
     return np.concatenate(levels)
-
-
-def join_parts(parts: Sequence[tuple[int, Nodes, Array]], class_order: Array) -> Tree:
-    """One tree from its top and its subtrees, each with the node of the top that it replaces."""
-    starts = np.cumsum([0, *(len(nodes.stop) for _, nodes, _ in parts)]).tolist()
-    stands_for = np.arange(starts[-1], dtype=np.int32)
-    n_bytes = 0
-    for (place, nodes, subsets), start in zip(parts, starts, strict=False):
-        stands_for[place] = start
-        nodes.child[:] += start
-        nodes.subset[nodes.subset >= 0] += n_bytes
-        n_bytes += len(subsets)
-
-    def field(name: str) -> Array:
-        return np.concatenate([getattr(nodes, name) for _, nodes, _ in parts])
-
-    order = _breadth_first(field("child"), field("n_children"), stands_for)
-    nodes = _relinked(Nodes(*(field(name).take(order, axis=0) for name in Nodes._fields)))
-    nodes.subset[nodes.n_children == 0] = -1
-    subsets = np.concatenate([subsets for _, _, subsets in parts])
-    number = np.arange(1, len(order) + 1, dtype=np.int32)
-    threshold = np.zeros(len(order))
-    inner = np.flatnonzero(nodes.n_children)
-    threshold[inner] = midpoints(nodes.low[inner], nodes.high[inner])
-    return Tree(nodes, threshold, number, subsets, class_order)
-
-
-def midpoints(low: Array, high: Array) -> Array:
-    """Half-way as a person would type it: (0.002 + 0.003) / 2 is 0.0025, not 0.00249…96.
-
-    Each is at least `low` and below `high`, even where those are neighbouring floats.
-    """
-    with np.errstate(all="ignore"):
-        middle = low / 2 + high / 2
-        digits = 13 - np.floor(np.log10(np.maximum(np.abs(low), np.abs(high))))
-        scale = 10.0 ** np.clip(digits, 0, 22)  # exact up to 10²², so the division rounds right
-        typed = np.round(middle * scale) / scale
-        middle = np.where(np.abs(typed - middle) < (high - low) / 1000, typed, middle)
-    return np.where((low <= middle) & (middle < high) | np.isinf(high), middle, low)

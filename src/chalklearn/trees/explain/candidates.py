@@ -10,11 +10,11 @@ from chalklearn.table.schema import Column
 from chalklearn.trees.conditions import Condition, Limit, side
 from chalklearn.trees.explain import formulas
 from chalklearn.trees.explain.formulas import D, denoised, measure
+from chalklearn.trees.joining import midpoints
 from chalklearn.trees.kernels import layout as k
 from chalklearn.trees.kernels.layout import Array, Settings
 from chalklearn.trees.recording import Candidate, Part, Record, Trial
 from chalklearn.trees.rules import amount
-from chalklearn.trees.tree import midpoints
 from chalklearn.working import Block, Section, Sentence, Table
 from chalklearn.working.maths import sup
 

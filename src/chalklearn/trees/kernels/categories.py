@@ -6,7 +6,7 @@ and the first CUT of them go left.
 """
 
 from chalklearn.compute import helper, inlined
-from chalklearn.trees.kernels.impurity import count, halves_purity, note, purity, x_log_x
+from chalklearn.trees.kernels.impurity import halves_purity, note, purity, x_log_x
 from chalklearn.trees.kernels.layout import (
     CONSTANT,
     CUT,
@@ -24,24 +24,23 @@ from chalklearn.trees.kernels.layout import (
     Bench,
     Growth,
 )
+from chalklearn.trees.kernels.tallies import count, rows_among, run_end
 
 MOST_GROUPS_TO_TRY_ALL = 13  # 4,095 subsets: the months and a gap
 FEW_GROUPS = 4  # so few that the books list every subset
 
 
-@helper
-def gather(stream: Array, unit: bool, row_weight: Array, row_amount: Array, bench: Bench) -> int:
+@inlined
+def gather(g: Growth, bench: Bench, stream: Array) -> int:
     """Tallies each category that is present as a group, gaps last. Returns how many there are."""
     groups, start = 0, 0
     while start < len(stream):
-        rank = stream[start] >> RANK_SHIFT
-        end = start + 1
-        while end < len(stream) and stream[end] >> RANK_SHIFT == rank:
-            end += 1
+        keys = stream[start : run_end(stream, start)]
         tally = bench.group_tally[groups]
-        bench.group_weight[groups] = count(stream[start:end], unit, row_weight, row_amount, tally)
-        bench.group_rank[groups], bench.group_rows[groups] = rank, end - start
-        groups, start = groups + 1, end
+        bench.group_weight[groups] = count(keys, g.row_weight, g.row_amount, tally)
+        bench.group_rank[groups] = keys[0] >> RANK_SHIFT
+        bench.group_rows[groups] = rows_among(keys, g.copies, g.settings.min_leaf)
+        groups, start = groups + 1, start + len(keys)
     return groups
 
 
@@ -50,27 +49,27 @@ def score_categories(
     g: Growth, bench: Bench, node: int, s: int, stream: Array, tolerance: float
 ) -> None:
     """Fills candidate `s`."""
-    groups = gather(stream, len(g.weights) == 0, g.row_weight, g.row_amount, bench)
+    groups = gather(g, bench, stream)
     if g.settings.multiway and bench.group_rank[groups - 1] == GAP:
         groups -= 1
-    known = 0.0
+    known, rows = 0.0, 0
     for c in range(len(bench.total)):
         bench.total[c] = 0.0
     for j in range(groups):
-        known += move(bench.group_tally[j], bench.total, 1) * bench.group_weight[j]
+        move(bench.group_tally[j], bench.total, 1)
+        known, rows = known + bench.group_weight[j], rows + bench.group_rows[j]
     g.candidates[s, KNOWN] = known
     g.candidates[s, STATUS] = UNDERSIZED if groups > 1 else CONSTANT
     if g.settings.multiway:
         score_branches(g, bench, g.nodes.weight[node], g.candidates[s], groups, tolerance)
     else:
-        score_subsets(g, bench, s, len(stream), groups, tolerance)
+        score_subsets(g, bench, s, rows, groups, tolerance)
 
 
 @inlined
-def move(tally: Array, into: Array, sign: int) -> int:
+def move(tally: Array, into: Array, sign: int) -> None:
     for c in range(len(into)):
         into[c] += sign * tally[c]
-    return sign
 
 
 @inlined
@@ -121,7 +120,8 @@ def score_subsets(
         for cut in range(1, 1 << (groups - 1) if try_all else groups):
             j = 0 if try_all else bench.order[cut - 1]
             while True:  # counting up in binary clears the low bits, then sets one
-                sign = move(bench.group_tally[j], left, -1 if try_all and not cut >> j & 1 else 1)
+                sign = -1 if try_all and not cut >> j & 1 else 1
+                move(bench.group_tally[j], left, sign)
                 left_weight += sign * bench.group_weight[j]
                 left_rows += sign * bench.group_rows[j]
                 if sign > 0:

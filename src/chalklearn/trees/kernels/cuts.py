@@ -6,11 +6,9 @@ A candidate's VARIANT is the side that its gaps were given: 0 left, 1 right.
 import math
 
 from chalklearn.compute import inlined, unsigned
-from chalklearn.trees.kernels.impurity import count, halves_purity, note, purity, x_log_x
+from chalklearn.trees.kernels.impurity import halves_purity, note, purity, x_log_x
 from chalklearn.trees.kernels.layout import (
     BEATEN,
-    CLASS_MASK,
-    CLASS_SHIFT,
     CUT,
     ENTROPY,
     GAIN,
@@ -21,7 +19,6 @@ from chalklearn.trees.kernels.layout import (
     PENALISED,
     PENALTY,
     RANK_SHIFT,
-    ROW_MASK,
     SPLIT_INFO,
     SQUARED,
     STATUS,
@@ -32,6 +29,8 @@ from chalklearn.trees.kernels.layout import (
     Bench,
     Growth,
 )
+from chalklearn.trees.kernels.sweeps import both_sides, sweep_entropy, sweep_gini, sweep_sum
+from chalklearn.trees.kernels.tallies import count, places_reaching, rows_among, run_end
 
 MOST_MIN_WEIGHT = 25.0  # C4.5 never asks for more than this on each side of a cut
 
@@ -43,38 +42,42 @@ def score_cuts(
     """Fills candidate `s`. Gains of `floor` or less cannot win, and are passed over."""
     settings, found = g.settings, g.candidates[s]
     left, total = bench.left, bench.total
-    unit = len(g.weights) == 0
     weight = g.nodes.weight[node]
     known = len(stream)
     while stream[known - 1] >> RANK_SHIFT == GAP:
         known -= 1
-    gaps = len(stream) - known
-    gap_weight = count(stream[known:], unit, g.row_weight, g.row_amount, left)
-    # Fractional rows are left out of the measure. Otherwise gaps are tried on each side.
-    sided = gaps > 0 and not settings.multiway
-    measured = weight if sided else weight - gap_weight
+    gap_weight = 0.0
     for c in range(len(total)):
-        total[c] = 0.0 if settings.criterion == SQUARED else g.nodes.value[node, c]
-        total[c] -= 0.0 if sided else left[c]
+        total[c], left[c] = 0.0 if settings.criterion == SQUARED else g.nodes.value[node, c], 0.0
+    if known < len(stream):
+        gap_weight = count(stream[known:], g.row_weight, g.row_amount, left)
+    # Fractional rows are left out of the measure. Otherwise gaps are tried on each side.
+    sided = known < len(stream) and not settings.multiway
+    measured = weight if sided else weight - gap_weight
+    if known < len(stream) and not sided:
+        for c in range(len(total)):
+            total[c] -= left[c]
 
-    found[STATUS] = UNDERSIZED
-    first, last = settings.min_leaf - 1, known - settings.min_leaf
+    sizes, least, spare = g.copies, float(settings.min_leaf), 0.0
     if settings.min_weight > 0.0:
         least = max(settings.min_weight, min(settings.min_share * measured, MOST_MIN_WEIGHT))
-        first = places_weighing(g, stream[:known], least - tolerance) - 1
-        last = known - places_weighing(g, stream[:known][::-1], least - tolerance)
-    best, best_cut, best_side = floor, -1, 1
+        sizes, least = g.row_weight, least - tolerance
+    if sided:
+        spare = rows_among(stream[known:], sizes, least)
+    best, best_cut, best_side, first, last = floor, -1, 1, 0, 0
     for side in range(0 if sided else 1, 2):
-        if sided and side == 0:
-            first, last = settings.min_leaf - 1 - gaps, known - settings.min_leaf
-        else:
+        # Gaps count toward the size of their side. On the right, they may be all of it.
+        first, last = 0, known if sided and side else known - 1
+        if settings.min_leaf > 1 or settings.min_weight > 0.0:
+            first = places_reaching(stream[:known], sizes, least - (0.0 if side else spare)) - 1
+            first = max(first, 0)
+            last = known - places_reaching(stream[:known][::-1], sizes, least - side * spare)
+        if side and known < len(stream):
             gap_weight = 0.0
             for c in range(len(left)):
                 left[c] = 0.0
-            if sided:  # the last cut parts the known values from the gaps
-                first, last = settings.min_leaf - 1, min(known, len(stream) - settings.min_leaf)
-        gain, cut = sweep(
-            g, bench, node, s, stream, first, last, gap_weight, measured, side, floor, tolerance
+        gain, cut = best_cut_of(
+            g, bench, s, stream, first, last, gap_weight, measured, weight, side, floor, tolerance
         )
         lower = cut < best_cut and gain >= best - tolerance
         if cut >= 0 and (best_cut < 0 or gain > best + tolerance or lower):
@@ -85,129 +88,132 @@ def score_cuts(
 
     found[STATUS], found[GAIN], found[KNOWN] = USABLE, best, measured
     found[CUT], found[VARIANT] = best_cut, best_side
-    if settings.by_ratio:
-        below = count(stream[: best_cut + 1], unit, g.row_weight, g.row_amount, left)
-        parts = x_log_x(below) + x_log_x(measured - below) + x_log_x(weight - measured)
-        found[SPLIT_INFO] = (x_log_x(weight) - parts) / weight
     if settings.penalty:
         cuts = 0
         for i in range(first, last):
-            cuts += is_cut(g, s, stream[i], stream[i + 1])
+            cuts += is_cut(g.near[s], stream, i)
         found[N_CUTS], found[PENALTY] = cuts, math.log2(cuts) / weight
         found[GAIN] -= found[PENALTY]
         if found[GAIN] < tolerance:
             found[STATUS] = PENALISED
+            return
+    if settings.by_ratio:
+        below = count(stream[: best_cut + 1], g.row_weight, g.row_amount, left)
+        parts = x_log_x(below) + x_log_x(measured - below) + x_log_x(weight - measured)
+        found[SPLIT_INFO] = (x_log_x(weight) - parts) / weight
 
 
 @inlined
-def places_weighing(g: Growth, keys: Array, least: float) -> int:
-    """How many of the first keys it takes to reach a weight; all of them if they do not."""
-    weight = 0.0
-    for i in range(len(keys)):
-        weight += g.row_weight[keys[i] & ROW_MASK] if len(g.weights) else 1.0
-        if weight >= least:
-            return i + 1
-    return len(keys)
-
-
-@inlined
-def is_cut(g: Growth, s: int, key: int, next_key: int) -> bool:
+def is_cut(near: Array, stream: Array, i: int) -> bool:
     """Whether two neighbours differ, and by more than the least step where there is one."""
-    apart = (next_key >> RANK_SHIFT) - (key >> RANK_SHIFT)
-    near = g.columns.near_ranks[s]
-    if near > 0 and 0 < apart <= near:
-        values, step = g.cells.values, g.cells.row_step
-        at = g.columns.column[s] * g.cells.column_step
-        low, high = values[at + (key & ROW_MASK) * step], values[at + (next_key & ROW_MASK) * step]
-        return bool(low + g.settings.min_step < high)
-    return apart > 0
+    rank = stream[unsigned(i)] >> RANK_SHIFT
+    apart = (stream[unsigned(i + 1)] >> RANK_SHIFT) - rank
+    return bool(apart > (near[unsigned(rank)] if len(near) else 0))
 
 
 @inlined
-def sweep(
+def best_cut_of(
     g: Growth,
     bench: Bench,
-    node: int,
     s: int,
     stream: Array,
     first: int,
     last: int,
-    left_weight: float,
-    measured: float,
+    n_left: float,
+    n: float,
+    weight: float,
     side: int,
     floor: float,
     tolerance: float,
 ) -> tuple[float, int]:
     """The (gain, cut) of the best of cuts [first, last); the cut is -1 if none is above `floor`.
 
-    Rows move one at a time from the right to `bench.left`, and each move changes only one class's
-    term of the purity (see impurity.py). The gain × the node's weight is top / bottom, which is
-    compared without dividing.
-
-    Squared error needs just one running sum, d = Σ w·(y − mean) on the left: top / bottom =
-    d²·n / (n_left·n_right). Gini on two classes is twice the squared error of a 0/1 target.
+    `bench.left` and `n_left` hold what starts on the left, of `bench.total` and `n`.
     """
-    criterion, weight = g.settings.criterion, g.nodes.weight[node]
-    left, total, terms, table = bench.left, bench.total, bench.terms, g.n_log_n
-    row_weight, row_amount = g.row_weight, g.row_amount
-    unit, tracing = len(g.weights) == 0, len(g.trace) > 0
-    two_gini = criterion != ENTROPY and len(total) == 2 and unit
-    before = purity(criterion, total, measured)
-    mean, scale, a, b = 0.0, measured, 0.0, 0.0
-    if two_gini:
-        mean, scale = total[1] / measured, 2.0 * measured
-        a = left[1] - mean * left_weight
+    criterion, row_weight, table = g.settings.criterion, g.row_weight, g.n_log_n
+    left, total, terms = bench.left, bench.total, bench.terms
+    tracing, best, best_cut, bar = len(g.trace) > 0, floor, -1, floor * weight
+    if first >= last:
+        return best, best_cut
+    # Where values repeat a lot, it is quicker to move a whole run and measure afresh.
+    ranks = (stream[last - 1] >> RANK_SHIFT) - (stream[0] >> RANK_SHIFT) + 1
+    by_runs = ranks * (12 + len(total)) < last
+    by_class = criterion != ENTROPY and len(total) == 2
+    before, mean, a, b = 0.0, 0.0, 0.0, 0.0
+    if by_class:
+        mean = total[1] / n
+        a = left[1] - mean * n_left
     elif criterion == SQUARED:
         a = left[0]
+    elif criterion == ENTROPY:
+        for c in range(len(total)):
+            terms[c] = both_sides(left[c], total[c], table)
+            a += terms[c]
+            before += both_sides(0.0, total[c], table)
+        before -= both_sides(0.0, n, table)
     else:
         for c in range(len(total)):
-            if criterion == ENTROPY:
-                terms[c] = x_log_x(left[c]) + x_log_x(total[c] - left[c])
-                a += terms[c]
-            else:
-                a += left[c] * left[c]
-                b += (total[c] - left[c]) * (total[c] - left[c])
+            a += left[c] * left[c]
+            b += (total[c] - left[c]) * (total[c] - left[c])
+    if criterion != ENTROPY and (by_runs or len(total) > 2):
+        before = purity(criterion, total, n)
 
-    best, best_cut = floor, -1
-    bar = floor * weight
-    for i in range(last):
-        key = stream[i]
-        c = (key >> CLASS_SHIFT) & CLASS_MASK
-        w = 1.0 if unit else row_weight[key & ROW_MASK]
-        left_weight += w
-        right_weight = measured - left_weight
-        bottom = left_weight * right_weight
-        if two_gini or criterion == SQUARED:
-            a += c - mean if two_gini else row_amount[key & ROW_MASK]
-            top = a * a * scale
+    i, factor = -1, 2.0 * n if by_class else n
+    while True:
+        afresh, rise = by_runs, 0.0
+        if by_runs:
+            end = run_end(stream, i + 1)
+            n_left += count(stream[i + 1 : end], row_weight, g.row_amount, terms)
+            for c in range(len(left)):
+                left[c] += terms[c]
+            i = end - 1
         elif criterion == ENTROPY:
-            left[c] += w
-            if unit:
-                term = table[unsigned(int(left[c]))] + table[unsigned(int(total[c] - left[c]))]
-                sides = table[unsigned(int(left_weight))] + table[unsigned(int(right_weight))]
-            else:
-                term = x_log_x(left[c]) + x_log_x(total[c] - left[c])
-                sides = x_log_x(left_weight) + x_log_x(right_weight)
-            a += term - terms[c]
-            terms[c] = term
-            top, bottom = a - sides - before, 1.0
+            i, n_left, a, after = sweep_entropy(
+                stream,
+                i + 1,
+                last,
+                bar + before,
+                n,
+                n_left,
+                a,
+                left,
+                total,
+                terms,
+                row_weight,
+                table,
+            )
+            rise = after - before
+        elif len(total) <= 2:
+            i, n_left, a = sweep_sum(
+                stream,
+                i + 1,
+                last,
+                bar / factor,
+                n,
+                n_left,
+                a,
+                mean,
+                row_weight,
+                g.row_amount,
+                by_class,
+            )
         else:
-            a += w * (2.0 * left[c] + w)
-            b -= w * (2.0 * (total[c] - left[c]) - w)
-            left[c] += w
-            top = a * right_weight + b * left_weight - before * bottom
-
-        if top > bar * bottom and i >= first and is_cut(g, s, key, stream[i + 1]):
-            if right_weight <= 1e-12 * measured:  # lost in the rounding of the sum
-                break
-            gain = top / bottom / weight
-            if not unit and criterion != ENTROPY and criterion != SQUARED:
-                # b is a small difference of large sums when the right side is light.
-                after = halves_purity(criterion, left, left_weight, total, measured, terms)
-                gain = (after - before) / weight
-            if tracing:
-                g.state[N_TRACED] = note(g.trace, g.state[N_TRACED], s, gain, i, side)
-            if best_cut < 0 or gain > best + tolerance:
-                best, best_cut = gain, i
-                bar = bar if tracing else (gain + 0.5 * tolerance) * weight
-    return best, best_cut
+            i, n_left, a, b = sweep_gini(
+                stream, i + 1, last, bar + before, n, n_left, a, b, left, total, row_weight
+            )
+            afresh = len(row_weight) > 0  # b is then a small difference of large, rounded sums
+        if i >= last or n - n_left <= 1e-12 * n:  # or the right side is lost in the rounding
+            return best, best_cut
+        if i < first or not is_cut(g.near[s], stream, i):
+            continue
+        if afresh:
+            rise = halves_purity(criterion, left, n_left, total, n, terms) - before
+        elif criterion != ENTROPY:
+            top = a * a * factor if len(total) <= 2 else a * (n - n_left) + b * n_left
+            rise = top / (n_left * (n - n_left)) - before
+        gain = rise / weight
+        if tracing:
+            g.state[N_TRACED] = note(g.trace, g.state[N_TRACED], s, gain, i, side)
+        if gain > (best + tolerance if best_cut >= 0 else floor):
+            best, best_cut = gain, i
+            bar = bar if tracing else (gain + 0.5 * tolerance) * weight

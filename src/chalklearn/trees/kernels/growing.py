@@ -37,7 +37,7 @@ def advance(g: Growth, bench: Bench, phases: int, first: int, last: int, budget:
         node, start, end, depth = top[0], top[1], top[2], top[3]
         budget -= end - start if phases == EVERY_PHASE else budget
         if phases & DESCRIBE:
-            nodes.n_children[node] = 0
+            nodes.n_children[node], nodes.subset[node] = 0, -1
             nodes.stop[node] = describe(g, node, start, end, depth)
             if nodes.stop[node] != NOT_STOPPED:
                 state[HEIGHT] -= 1
@@ -47,9 +47,10 @@ def advance(g: Growth, bench: Bench, phases: int, first: int, last: int, budget:
         if phases & SPLIT and not split(g, bench, node, start, end, depth):
             return False
         if phases & DEAL and state[N_BRANCHES] > 0:
-            # Nodes at the greatest depth are only described, which takes just the list of rows.
-            at_limit = g.stack[state[HEIGHT] - 1, 3] >= g.settings.max_depth
-            lowest = max(first, len(g.keys) - 1) if at_limit else first
+            depth = g.stack[state[HEIGHT] - 1, 3]  # the children's
+            # Children at the greatest depth, or of one row each, need just the list of rows.
+            all_leaves = depth >= g.settings.max_depth or g.offsets[state[N_BRANCHES]] == 2
+            lowest = max(first, len(g.keys) - 1) if all_leaves else first
             deal_streams(
                 g, bench, state[DEAL_START], state[DEAL_END], state[N_BRANCHES], lowest, last
             )

@@ -13,10 +13,7 @@ import math
 
 from chalklearn.compute import helper, inlined
 from chalklearn.trees.kernels.layout import (
-    CLASS_MASK,
-    CLASS_SHIFT,
     ENTROPY,
-    ROW_MASK,
     Array,
 )
 
@@ -56,47 +53,6 @@ def class_impurity(criterion: int, tally: Array, weight: float) -> float:
             p = tally[c] / weight
             total += -x_log_x(p) if criterion == ENTROPY else p * (1.0 - p)
     return max(total, 0.0)
-
-
-@inlined
-def count(keys: Array, unit: bool, row_weight: Array, row_amount: Array, tally: Array) -> float:
-    """Fills the tally of these rows and returns their weight. With `unit`, each weighs 1."""
-    for c in range(len(tally)):
-        tally[c] = 0.0
-    if unit and len(row_amount) == 0:
-        for i in range(len(keys)):
-            tally[(keys[i] >> CLASS_SHIFT) & CLASS_MASK] += 1.0
-        return float(len(keys))
-    weight = 0.0
-    for i in range(len(keys)):
-        row = keys[i] & ROW_MASK
-        tally[(keys[i] >> CLASS_SHIFT) & CLASS_MASK] += row_amount[row]
-        weight += 1.0 if unit else row_weight[row]
-    return weight
-
-
-@inlined
-def moments(
-    keys: Array, unit: bool, row_weight: Array, target: Array
-) -> tuple[float, float, float]:
-    """The weight, mean and variance of these rows' targets.
-
-    Sums are taken from the first value, so that a large offset costs no digits, and equal
-    values have a variance of exactly 0.
-    """
-    first = target[keys[0] & ROW_MASK]
-    weight, shift, squares = 0.0, 0.0, 0.0
-    for i in range(len(keys)):
-        row = keys[i] & ROW_MASK
-        w = 1.0 if unit else row_weight[row]
-        weight += w
-        shift += w * (target[row] - first)
-    mean = first + shift / weight
-    for i in range(len(keys)):
-        row = keys[i] & ROW_MASK
-        deviation = target[row] - mean
-        squares += (1.0 if unit else row_weight[row]) * deviation * deviation
-    return weight, mean, squares / weight
 
 
 @inlined

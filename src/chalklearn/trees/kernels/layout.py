@@ -86,7 +86,6 @@ class Columns(NamedTuple):
 
     column: Array  # its column in the table
     n_categories: Array  # 0 for numbers
-    near_ranks: Array  # values further apart in rank than this are more than min_step apart
     in_average: Array  # whether its gain counts toward C4.5's average
 
 
@@ -96,7 +95,7 @@ class Nodes(NamedTuple):
     n_children: Array  # int32; 0 for a leaf
     child: Array  # int32: the first child
     column: Array  # int32
-    low: Array  # the training values on either side of a cut; NaN for a test of categories
+    low: Array  # the values on either side of a cut (while growing, their rows); else NaN
     high: Array
     subset: Array  # int32: where the bits of the categories that go right begin, or -1
     gap_branch: Array  # int8: the branch that a gap takes, or -1 for a share of every branch
@@ -112,13 +111,15 @@ class Growth(NamedTuple):
 
     settings: Settings
     columns: Columns
-    cells: Cells
     target: Array  # (rows,) for regression
-    n_log_n: Array  # n·log₂ n for whole n, when the criterion is entropy and rows weigh 1
+    copies: Array  # (rows,) see merging.py
+    spread: Array
+    n_log_n: Array  # n·log₂ n for whole n, if the criterion is entropy and weights stay whole
+    near: Array  # (streams, ranks) how many higher ranks are within min_step; empty without one
     keys: Array  # (streams + 1, places); the last stream has the rows in their own order
     weights: Array  # (places,) beside the last stream; empty if every row weighs 1
     row_weight: Array  # (rows,) each row's weight at the current node
-    row_amount: Array  # (rows,) what it adds to a tally: its weight, or weight × (y − mean)
+    row_amount: Array  # (rows,) for regression, its weight × (y − the node's mean)
     row_branch: Array  # (rows,) uint16: where the current split sends it
     candidates: Array  # (streams, N_FIELDS)
     offsets: Array  # (branches + 1,) where each branch begins, from the node's start

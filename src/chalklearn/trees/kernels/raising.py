@@ -85,8 +85,8 @@ def deal(r: Raising, node: int) -> bool:
     shares are worked out afresh from the rows at hand.
     """
     start, end, free = r.spans[node, START], r.spans[node, END], r.spans[node, FREE]
-    child, branches = int(r.routes.links[node, 3]), r.routes.n_children[node]
-    at = int(r.routes.links[node, 2]) * r.cells.column_step
+    child, branches = int(r.routes.links[4 * node + 3]), r.routes.n_children[node]
+    at = int(r.routes.links[4 * node + 2]) * r.cells.column_step
     for b in range(branches):
         r.cursor[b], r.shares[b] = 0, 0.0
     for i in range(start, end):
@@ -157,7 +157,7 @@ def errors_if_raised(r: Raising, node: int, heaviest: int) -> float:
             total += estimated_errors(weight, errors, r.confidence, r.z)
         elif deal(r, below):
             for b in range(r.routes.n_children[below]):
-                r.stack[height] = r.routes.links[below, 3] + b
+                r.stack[height] = r.routes.links[4 * below + 3] + b
                 height += 1
         else:
             total = -1.0
@@ -173,7 +173,7 @@ def prune_by_error(r: Raising, budget: int) -> bool:
         if state[1] == len(r.log):
             return False
         node = r.stack[state[0] - 1]
-        child, branches = int(routes.links[node, 3]), routes.n_children[node]
+        child, branches = int(routes.links[4 * node + 3]), routes.n_children[node]
         budget -= r.spans[node, END] - r.spans[node, START]
         if branches and not r.spans[node, OPENED]:
             if not deal(r, node):
@@ -212,9 +212,9 @@ def prune_by_error(r: Raising, budget: int) -> bool:
         entry[WEIGHT], entry[ERRORS] = weight, errors
         entry[AS_LEAF], entry[AS_IT_IS], entry[AS_RAISED] = as_leaf, as_it_is, as_raised
         if verdict == RAISED:  # it takes the child's test and children, and is pruned again
-            routes.limits[node, 0] = routes.limits[heaviest, 0]
-            routes.links[node, 2] = routes.links[heaviest, 2]
-            routes.links[node, 3] = routes.links[heaviest, 3]
+            routes.limits[2 * node] = routes.limits[2 * heaviest]
+            routes.links[4 * node + 2] = routes.links[4 * heaviest + 2]
+            routes.links[4 * node + 3] = routes.links[4 * heaviest + 3]
             routes.n_children[node] = routes.n_children[heaviest]
             routes.subset[node] = routes.subset[heaviest]
             routes.gap_branch[node] = routes.gap_branch[heaviest]

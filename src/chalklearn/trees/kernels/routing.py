@@ -5,14 +5,15 @@ from typing import NamedTuple
 from chalklearn.compute import Kernel, inlined, unsigned
 from chalklearn.trees.kernels.layout import Array, Cells
 
-LANES = 32  # rows walked together, so that the processor has other work while one waits
+LANES = 256  # rows walked together, so that the processor has other work while one waits
+STRIDE = 4  # steps between looks at which of them have arrived
 
 
 class Routes(NamedTuple):
     """`limits` and `links` are two views of the same 16 bytes a node, one fetch from memory."""
 
-    limits: Array  # (nodes, 2) float64: [:, 0] is the threshold; NaN for categories, ∞ for a leaf
-    links: Array  # (nodes, 4) int32: [:, 2] is the column, [:, 3] the first child or the leaf
+    limits: Array  # float64: [2·node] is the threshold; NaN for categories, ∞ for a leaf
+    links: Array  # int32: [4·node + 2] is the column; [4·node + 3] the first child, or the leaf
     n_children: Array
     subset: Array
     gap_branch: Array
@@ -23,7 +24,7 @@ class Routes(NamedTuple):
 @inlined
 def branch_of(routes: Routes, node: int, value: float) -> int:
     """The branch that a value takes, or -1 if it is a gap to be shared among the branches."""
-    threshold = routes.limits[node, 0]
+    threshold = routes.limits[2 * node]
     if value != value:
         return int(routes.gap_branch[node])
     if threshold == threshold:
@@ -35,28 +36,45 @@ def branch_of(routes: Routes, node: int, value: float) -> int:
 
 
 @Kernel
-def descend(routes: Routes, cells: Cells, first: int, last: int, reached: Array) -> None:
-    """Walks rows [first, last) to their leaves, or to a node where a gap must be shared.
+def descend(routes: Routes, cells: Cells, first: int, lanes: Array, reached: Array) -> int:
+    """Walks rows from `first` on to their leaves, or to a node where a gap must be shared.
 
-    `reached` starts at 0. A leaf leads to itself, so rows need no test of having arrived.
+    `reached` has a 0 for each row, and `lanes` room for LANES. A leaf leads to itself, so a step
+    needs no test of having arrived, and none of which way to go. Returns how many rows stopped
+    short of a leaf.
     """
-    values, limits, links = cells.values, routes.limits, routes.links
-    for start in range(first, last, LANES):
-        lanes = reached[start : min(start + LANES, last)]
-        moved = 1
-        while moved:
-            moved = 0
-            for k in range(len(lanes)):
-                node = unsigned(lanes[k])
-                at = (start + k) * cells.row_step + int(links[node, 2]) * cells.column_step
-                value, threshold = values[unsigned(at)], limits[node, 0]
-                if (value == value) & (threshold == threshold):
-                    after = int(links[node, 3]) + (value > threshold)
-                else:
-                    branch = branch_of(routes, node, value) if routes.n_children[node] else -1
-                    after = int(links[node, 3]) + branch if branch >= 0 else int(lanes[k])
-                moved |= after ^ int(lanes[k])
-                lanes[k] = after
+    values, limits, links, stopped = cells.values, routes.limits, routes.links, 0
+    for start in range(0, len(reached), LANES):
+        walking = min(LANES, len(reached) - start)
+        for k in range(walking):
+            lanes[k] = start + k
+        while walking:
+            unusual = False
+            for _ in range(STRIDE):
+                for k in range(walking):
+                    node = reached[unsigned(lanes[k])]
+                    column = int(links[unsigned(4 * node + 2)])
+                    at = (first + lanes[k]) * cells.row_step + column * cells.column_step
+                    value, threshold = values[unsigned(at)], limits[unsigned(2 * node)]
+                    if (value == value) & (threshold == threshold):
+                        node = links[unsigned(4 * node + 3)] + (value > threshold)
+                    elif routes.n_children[node]:
+                        branch = branch_of(routes, node, value)
+                        unusual |= branch < 0
+                        node = links[4 * node + 3] + branch if branch >= 0 else node
+                    reached[unsigned(lanes[k])] = node
+            count, walking = walking, 0
+            for k in range(count):
+                lane = lanes[k]
+                node = reached[unsigned(lane)]
+                goes_on = routes.n_children[unsigned(node)] > 0
+                if unusual and goes_on:
+                    at = (first + lane) * cells.row_step + links[4 * node + 2] * cells.column_step
+                    goes_on = branch_of(routes, node, values[at]) >= 0
+                    stopped += not goes_on
+                lanes[unsigned(walking)] = lane
+                walking += goes_on
+    return stopped
 
 
 @inlined
@@ -72,7 +90,7 @@ def visit(routes: Routes, cells: Cells, row: int, node: int, seen: Array, shares
         done += 1
         if routes.n_children[node] == 0:
             continue
-        column, child = int(routes.links[node, 2]), int(routes.links[node, 3])
+        column, child = int(routes.links[4 * node + 2]), int(routes.links[4 * node + 3])
         value = cells.values[row * cells.row_step + column * cells.column_step]
         branch = branch_of(routes, node, value)
         if branch >= 0:

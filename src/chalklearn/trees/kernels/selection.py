@@ -5,7 +5,7 @@ import math
 from chalklearn.compute import inlined
 from chalklearn.trees.kernels.categories import score_categories
 from chalklearn.trees.kernels.cuts import score_cuts
-from chalklearn.trees.kernels.impurity import class_impurity, count, moments
+from chalklearn.trees.kernels.impurity import class_impurity
 from chalklearn.trees.kernels.layout import (
     BEATEN,
     BELOW_AVERAGE,
@@ -30,6 +30,7 @@ from chalklearn.trees.kernels.layout import (
     Growth,
     Settings,
 )
+from chalklearn.trees.kernels.tallies import count, moments, rows_among
 
 AVERAGE_SLACK = 1e-3  # C4.5 lets a gain fall this far short of the average
 
@@ -46,14 +47,14 @@ def describe(g: Growth, node: int, start: int, end: int, depth: int) -> int:
             g.row_weight[rows[i] & ROW_MASK] = weights[i]
     minority = 0.0
     if settings.criterion == SQUARED:
-        weight, mean, impurity = moments(rows, unit, g.row_weight, g.target)
+        weight, mean, impurity = moments(rows, g.row_weight, g.target, g.spread)
         tally[0] = mean
         for i in range(len(rows)):
             row = rows[i] & ROW_MASK
             g.row_amount[row] = (1.0 if unit else g.row_weight[row]) * (g.target[row] - mean)
         pure = impurity == 0.0
     else:
-        weight = count(rows, unit, g.row_weight, g.row_amount, tally)
+        weight = count(rows, g.row_weight, g.row_amount, tally)
         impurity = class_impurity(settings.criterion, tally, weight)
         heaviest = 0.0
         for c in range(len(tally)):
@@ -69,7 +70,8 @@ def describe(g: Growth, node: int, start: int, end: int, depth: int) -> int:
     if depth >= settings.max_depth:
         return TOO_DEEP
     too_light = weight < 2.0 * settings.min_weight - settings.tolerance
-    if too_light or len(rows) < max(settings.min_split, 2 * settings.min_leaf):
+    fewest = max(settings.min_split, 2 * settings.min_leaf)
+    if too_light or rows_among(rows, g.copies, fewest) < fewest:
         return TOO_SMALL
     return NOT_STOPPED
 

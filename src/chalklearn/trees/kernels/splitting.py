@@ -19,6 +19,7 @@ from chalklearn.trees.kernels.layout import (
     Bench,
     Growth,
 )
+from chalklearn.trees.kernels.tallies import run_end
 
 SHARED = 0xFFFF
 
@@ -55,22 +56,20 @@ def plan_split(g: Growth, bench: Bench, node: int, s: int, stream: Array) -> int
     groups, gap_branch = 2, variant
     if categories:
         nodes.low[node] = nodes.high[node] = math.nan
-        groups = gather(stream, len(g.weights) == 0, g.row_weight, g.row_amount, bench)
+        groups = gather(g, bench, stream)
         if not multiway:
             choose_groups(bench, groups, cut, variant)
             gap_branch = 0 if bench.group_left[groups - 1] else 1
         groups -= 1 if gaps else 0
     else:
-        at, step = g.columns.column[s] * g.cells.column_step, g.cells.row_step
-        high = g.cells.values[at + (stream[cut + 1] & ROW_MASK) * step]
-        nodes.low[node] = g.cells.values[at + (stream[cut] & ROW_MASK) * step]
-        nodes.high[node] = high if cut + 1 < known else math.inf
+        # Just the rows: fetching their values one at a time would keep the processor waiting.
+        nodes.low[node], nodes.high[node] = stream[cut] & ROW_MASK, stream[cut + 1] & ROW_MASK
     start = 0
     for j in range(groups + (1 if gaps and not multiway else 0)):
         if j == groups:
             end, branch = len(stream), gap_branch
         elif categories:
-            end = start + bench.group_rows[j]
+            end = run_end(stream, start)
             branch = bench.group_rank[j] if multiway else 0 if bench.group_left[j] else 1
         else:
             end, branch = known if j else cut + 1, j

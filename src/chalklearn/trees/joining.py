@@ -1,0 +1,73 @@
+"""From the parts that the threads grew to one tree, with its thresholds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from chalklearn.compute import Workers
+from chalklearn.trees.kernels.layout import Array, Nodes
+from chalklearn.trees.tree import Tree, breadth_first, first_children
+
+POWERS_OF_TEN = np.array([float(10**n) for n in range(23)])  # all that float64 holds exactly
+
+
+class Part(NamedTuple):
+    """A subtree, and the node of the first part whose place its root takes."""
+
+    place: int
+    nodes: Nodes
+    threshold: Array
+    subsets: Array
+
+
+def finished_part(place: int, nodes: Nodes, subsets: Array, matrix: Array) -> Part:
+    """Puts values in place of the rows beside each cut. Beyond the last value there is ∞."""
+    threshold = np.where(nodes.n_children > 0, nodes.low, np.nan)
+    cuts = np.flatnonzero(threshold == threshold)
+    column = nodes.column.take(cuts)
+    low = nodes.low[cuts] = matrix[nodes.low.take(cuts).astype(np.intp), column] + 0.0
+    high = matrix[nodes.high.take(cuts).astype(np.intp), column]
+    high = nodes.high[cuts] = np.fmin(high, np.inf) + 0.0
+    threshold[cuts] = midpoints(low, high)
+    return Part(place, nodes, threshold, subsets)
+
+
+def join_parts(parts: Sequence[Part], class_order: Array, workers: Workers) -> Tree:
+    """Breadth-first order makes the result the same however the work was shared."""
+    stands_for = np.arange(sum(len(part.threshold) for part in parts))
+    n_nodes = n_bytes = 0
+    for place, nodes, threshold, subsets in parts:
+        stands_for[place] = n_nodes
+        nodes.child[:] += n_nodes
+        if n_bytes:
+            nodes.subset[nodes.subset >= 0] += n_bytes
+        n_nodes, n_bytes = n_nodes + len(threshold), n_bytes + len(subsets)
+
+    def joined(name: str) -> Array:
+        return np.concatenate([getattr(p if name == "threshold" else p.nodes, name) for p in parts])
+
+    order = breadth_first(joined("child"), joined("n_children"), stands_for)
+    del stands_for
+    names = [name for name in ("threshold", *Nodes._fields) if name != "child"]
+    arrays = workers.map(lambda name: joined(name).take(order, axis=0), names)
+    fields = dict(zip(names, arrays, strict=True))
+    threshold = fields.pop("threshold")
+    nodes = Nodes(child=first_children(fields["n_children"]), **fields)
+    number = np.arange(1, len(order) + 1, dtype=np.int32)
+    return Tree(nodes, threshold, number, np.concatenate([p.subsets for p in parts]), class_order)
+
+
+def midpoints(low: Array, high: Array) -> Array:
+    """Half-way as a person would type it: (0.002 + 0.003) / 2 is 0.0025, not 0.00249…96.
+
+    Each is at least `low` and below `high`, even where those are neighbouring floats.
+    """
+    with np.errstate(all="ignore"):
+        middle = low / 2 + high / 2
+        bits = np.frexp(np.maximum(np.abs(low), np.abs(high)))[1]
+        scale = POWERS_OF_TEN.take(13 - bits * 3 // 10, mode="clip")  # about 13 digits are kept
+        typed = np.round(middle * scale) / scale
+        is_noise = np.abs(typed - middle) < (high - low) * 1e-6
+        middle = np.where(is_noise, typed, middle)
+    return np.where((low <= middle) & (middle < high) | np.isinf(high), middle, low)
