@@ -34,9 +34,13 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         pl.DataFrame(X).with_columns(**words, y=y).write_csv(Path(folder) / "table.csv")
         cache = Path(folder) / "cache"
-        environment = os.environ | {"CHALKLEARN_CACHE": str(cache)}
+        # Both sides keep Python's bytecode, as after an ordinary install.
+        bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(Path(folder) / "pyc")}
+        environment = os.environ | bytecode | {"CHALKLEARN_CACHE": str(cache)}
         run = partial(subprocess.run, cwd=folder, env=environment, capture_output=True, check=True)
         ours = [sys.executable, "-m", "chalklearn", "fit", "table.csv", "--target", "y"]
-        times = best_times(partial(run, [sys.executable, "-c", SCRIPT]), partial(run, ours), runs=9)
+        times = best_times(
+            partial(run, [sys.executable, "-c", SCRIPT]), partial(run, ours), runs=9, patience=30
+        )
         assert not cache.exists(), "something was compiled"
     yield Row("First `chalklearn fit`, 500 × 10", "pandas + scikit-learn script", *times, 0.8)

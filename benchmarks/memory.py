@@ -45,13 +45,18 @@ def measure(case):
     table, seconds = fit(case, 2_000_000)
     peak = megabytes("VmHWM") - before
     tenth = fit(case, 200_000)[1]
-    print(
-        f"| {case} | {peak:.0f} MB | {peak / table:.1f}× | {seconds:.1f} s | {seconds / tenth:.0f}× |"
+    cells = (
+        case,
+        f"{peak:.0f} MB",
+        f"{peak / table:.1f}×",
+        f"{seconds:.1f} s",
+        f"{seconds / tenth:.0f}×",
     )
+    print("|", " | ".join(cells), "|")
 
 
 def lines() -> Iterator[str]:
-    yield f"| 2,000,000 × {COLUMNS} | Peak, with the table | In tables (at most 4) | Time | Over 200,000 rows |"
+    yield f"| 2,000,000 × {COLUMNS} | Peak | In tables | Time | Against a tenth of the rows |"
     yield "|---|--:|--:|--:|--:|"
     for case in CASES:
         yield subprocess.check_output([sys.executable, __file__, case], encoding="utf-8").strip()

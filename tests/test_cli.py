@@ -45,7 +45,14 @@ def test_from_a_chinese_spreadsheet_to_the_books_tree(run, melons):
         "fit 西瓜.csv --target 好瓜 --model id3 --steps --lang zh --report r.html --report t.svg"
     )
     page = Path("r.html").read_text(encoding="utf-8")
-    for name, gain in {"色泽": "0.108", "根蒂": "0.143", "敲声": "0.141", "纹理": "0.381", "脐部": "0.289", "触感": "0.006"}.items():  # fmt: skip
+    for name, gain in {
+        "色泽": "0.108",
+        "根蒂": "0.143",
+        "敲声": "0.141",
+        "纹理": "0.381",
+        "脐部": "0.289",
+        "触感": "0.006",
+    }.items():
         assert re.search(rf"{name} +\d 个分支 +{gain}", done.out) and gain in page
     assert (
         "9 个叶节点" in done.out and "根蒂、脐部、触感 并列" in done.out and "交叉验证" in done.out
@@ -121,9 +128,13 @@ def test_a_label_that_looks_like_a_formula_stays_text(run):
 
 @pytest.mark.parametrize(
     "command",
-    ["predict m.chalk t.csv --out ./t.csv", "predict m.chalk t.csv --out m.chalk", "fit t.csv --target go --save t.csv",
-     "fit t.csv --target go --save r.json --report r.json"],
-)  # fmt: skip
+    [
+        "predict m.chalk t.csv --out ./t.csv",
+        "predict m.chalk t.csv --out m.chalk",
+        "fit t.csv --target go --save t.csv",
+        "fit t.csv --target go --save r.json --report r.json",
+    ],
+)
 def test_an_input_is_never_overwritten(run, command):
     run("fit t.csv --target go --save m.chalk", t=WEATHER)
     before = {path: path.read_bytes() for path in Path().iterdir()}

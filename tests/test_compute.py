@@ -13,6 +13,7 @@ import pytest
 
 import chalklearn as ck
 from chalklearn.progress import Listener, listening
+from chalklearn.trees import merging, sorting
 
 ESTIMATORS = [ck.ID3Classifier, ck.C45Classifier, ck.CARTClassifier, ck.CARTRegressor]
 
@@ -54,6 +55,27 @@ def test_threads_never_change_the_answer(cls, gaps, compiled):
         assert (one.predict(X) == other.predict(np.asfortranarray(X))).all()
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("parameters", [{}, {"min_samples_leaf": 7, "min_samples_split": 40}])
+@pytest.mark.parametrize("cls", ESTIMATORS)
+def test_merging_equal_rows_never_changes_the_tree(cls, parameters, weighted, tier, monkeypatch):
+    X, y = mixed_table(4000 if tier == "python" else 20_000, 0.03)
+    X = np.clip(X[:, 2:6], -1, 3)
+    weights = np.random.default_rng(0).uniform(1, 2, len(y)) if weighted else None
+    assert merging.repeats(X, y, len(y) // 2)
+    model = cls(
+        categorical=[3], pruning=None, max_depth=5 if tier == "python" else None, **parameters
+    )
+    with_merging = model.fit(X, y, weights).tree_
+    monkeypatch.setattr(merging, "FEWEST_ROWS", 10**9)
+    monkeypatch.setattr(sorting, "FEWEST_ROWS", 10**9)
+    without = model.fit(X, y, weights).tree_
+    assert np.array_equal(with_merging.routes.links, without.routes.links)
+    for name in ("value", "impurity", "stop"):
+        expected = getattr(without.nodes, name)
+        np.testing.assert_allclose(getattr(with_merging.nodes, name), expected, atol=1e-9)
+
+
 def leaves(_=None):
     return ck.CARTClassifier(n_jobs=2).fit(*mixed_table(20_000, 0)).get_n_leaves()
 
@@ -87,7 +109,7 @@ def test_a_classroom_table_never_imports_numba(tmp_path):
     X, y = mixed_table(500, 0.02)
     pl.DataFrame(X).with_columns(y=y).write_csv(tmp_path / "t.csv")
     arguments = ["fit", str(tmp_path / "t.csv"), "--target", "y", "--steps"]
-    code = f"import sys; from chalklearn.cli import main; main({arguments!r}); print('numba' in sys.modules)"
+    code = f"import sys, chalklearn.cli as c; c.main({arguments!r}); print('numba' in sys.modules)"
     assert run(code, CHALKLEARN_CACHE=str(tmp_path)).stdout.endswith("False\n")
 
 

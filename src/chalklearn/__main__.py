@@ -1,3 +1,3 @@
-from chalklearn.cli import main
+from chalklearn.cli import run
 
-raise SystemExit(main())
+run()

@@ -192,7 +192,7 @@ class Workers:
             other.result()
         return [results[place] for place in range(total)]
 
-    def shares(self, length: int, each: int = 1) -> list[tuple[int, int]]:
-        """`range(length)` cut into (start, end) pieces, `each` for each thread."""
-        count = self.count * each
+    def shares(self, length: int) -> list[tuple[int, int]]:
+        """`range(length)` cut into one (start, end) for each thread."""
+        count = self.count
         return [(length * i // count, length * (i + 1) // count) for i in range(count)]

@@ -124,9 +124,17 @@ def test_bad_tables_are_named(train, other, words):
 
 @pytest.mark.parametrize(
     "y",
-    [["a", None, "b"], ["a", NAN, "b"], [1, NAN, 0], pl.Series([1, None, 0]), pl.Series([True, None, False]),
-     pd.Series(["a", None, "b"]), pd.Series([1, None, 0], dtype="Int64"), ["a", "", "b"]],
-)  # fmt: skip
+    [
+        ["a", None, "b"],
+        ["a", NAN, "b"],
+        [1, NAN, 0],
+        pl.Series([1, None, 0]),
+        pl.Series([True, None, False]),
+        pd.Series(["a", None, "b"]),
+        pd.Series([1, None, 0], dtype="Int64"),
+        ["a", "", "b"],
+    ],
+)
 def test_a_gap_in_the_target_is_never_a_class(y):
     with pytest.raises(ChalkError, match="first in row 2"):
         learn_classes(y)

@@ -34,7 +34,22 @@ def test_folds_hold_out_each_row_once(classes, count):
     )
 
 
-@pytest.mark.parametrize("name", ["id", "ID", "No.", "index", "编号", "序号", "学号", "student_id", "PassengerId", "column_1", "Unnamed: 0"])  # fmt: skip
+@pytest.mark.parametrize(
+    "name",
+    [
+        "id",
+        "ID",
+        "No.",
+        "index",
+        "编号",
+        "序号",
+        "学号",
+        "student_id",
+        "PassengerId",
+        "column_1",
+        "Unnamed: 0",
+    ],
+)
 def test_identifiers(name):
     assert is_identifier(pl.Series(name, range(1, 9)))
     assert not is_identifier(pl.Series(name, [1, 2, 3, 3]))
@@ -56,9 +71,15 @@ def test_text_that_does_not_repeat_is_an_identifier():
 
 @pytest.mark.parametrize(
     ("values", "task"),
-    [([0, 1, 2] * 5, "classify"), ([0.5, 1.5, 0.5], "classify"), (["a", "b"], "classify"),
-     (range(8), "regress"), ([0.5, 1.5, 2.5] * 5, "regress"), ([*range(20)] * 5, "regress")],
-)  # fmt: skip
+    [
+        ([0, 1, 2] * 5, "classify"),
+        ([0.5, 1.5, 0.5], "classify"),
+        (["a", "b"], "classify"),
+        (range(8), "regress"),
+        ([0.5, 1.5, 2.5] * 5, "regress"),
+        ([*range(20)] * 5, "regress"),
+    ],
+)
 def test_tasks(values, task):
     assert infer_task(pl.Series(values)) == task
 

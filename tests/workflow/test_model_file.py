@@ -36,8 +36,16 @@ def test_a_model_comes_back_whole(cls, table, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "y", [["a", "b"], pl.Series(["007", "7"]), [True, False], [1.0, 2.0], [2**62, 1], [date(2026, 1, 1), date(2026, 1, 2)]]
-)  # fmt: skip
+    "y",
+    [
+        ["a", "b"],
+        pl.Series(["007", "7"]),
+        [True, False],
+        [1.0, 2.0],
+        [2**62, 1],
+        [date(2026, 1, 1), date(2026, 1, 2)],
+    ],
+)
 def test_classes_keep_their_type(y, tmp_path):
     ck.save(ck.ID3Classifier().fit([[0], [1]], y), tmp_path / "m")
     answers = ck.load(tmp_path / "m").predict([[0], [1]]).tolist()
@@ -78,9 +86,14 @@ def npy(array):
 
 @pytest.mark.parametrize(
     ("change", "words"),
-    [({"version": 2}, "Upgrade"), ({"format": "x"}, "not a chalklearn"), ({"class": "os.system"}, "does not have"),
-     ({"fitted": {}}, "damaged"), ({"parameters": {"zzz": 1}}, "damaged")],
-)  # fmt: skip
+    [
+        ({"version": 2}, "Upgrade"),
+        ({"format": "x"}, "not a chalklearn"),
+        ({"class": "os.system"}, "does not have"),
+        ({"fitted": {}}, "damaged"),
+        ({"parameters": {"zzz": 1}}, "damaged"),
+    ],
+)
 def test_a_newer_or_foreign_manifest(saved, change, words):
     with pytest.raises(ck.ChalkError, match=words):
         ck.load(rewritten(saved, "model.json", lambda text: json.dumps(json.loads(text) | change)))

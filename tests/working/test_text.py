@@ -62,12 +62,12 @@ def test_linear_formulas_have_the_brackets_they_need(expr, text):
 
 
 def test_tables_align_chinese_and_decimal_points():
-    rows = [["纹理", score(0.3806), 9], ["touch", score(0.00605), 12]]
+    rows = [["纹理", score(0.3806), 9], ["touch", score(0.00061), 12]]
     assert lines(Table("t", ["特征", "gain", "n"], rows, marked=[0])) == [
         "  特征      gain   n",
         "  ──────────────────",
         "✓ 纹理   0.381     9",
-        "  touch  0.00605  12",
+        "  touch  0.00061  12",
     ]
 
 

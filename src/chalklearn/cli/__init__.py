@@ -1,5 +1,5 @@
 """The command line: parse, call the workflow, render."""
 
-from chalklearn.cli.app import main
+from chalklearn.cli.app import main, run
 
-__all__ = ["main"]
+__all__ = ["main", "run"]

@@ -1,5 +1,6 @@
 """The entry point: the language, the parser, and how a run ends."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -25,6 +26,16 @@ from chalklearn.language import (
 from chalklearn.progress import listening
 
 COMMANDS = (commands.fit, commands.predict, commands.explain, commands.inspect)
+
+
+def run() -> None:
+    """The process. Importing SciPy makes so many objects that, at Python's usual pace, looking
+    through them for garbage is a sixth of a small run.
+    """
+    gc.set_threshold(200_000)
+    code = main()
+    gc.freeze()  # nor need they be looked through on the way out
+    sys.exit(code)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

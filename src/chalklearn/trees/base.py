@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -19,7 +18,7 @@ from chalklearn.trees.cost_complexity import CostComplexity
 from chalklearn.trees.growth import Plan
 from chalklearn.trees.kernels.layout import Columns, Settings
 from chalklearn.trees.learning import Recipe, learn
-from chalklearn.trees.prediction import predict, reach
+from chalklearn.trees.prediction import look_up, predict, predict_shares
 from chalklearn.trees.tree import Tree
 from chalklearn.working import Working
 
@@ -56,13 +55,13 @@ class TreeEstimator(Estimator):
 
     def predict(self, X: Any) -> Array:
         heading = self._fitted()
-        answers = predict(self.tree_, self._encode(heading.schema, as_source(X)), self.n_jobs)
-        return heading.classes.labels.take(answers) if heading.classes else answers
+        matrix, classes = self._encode(heading.schema, as_source(X)), heading.classes
+        return predict(self.tree_, matrix, self.n_jobs, classes.labels if classes else None)
 
     def apply(self, X: Any) -> Array:
         """The number of each row's leaf; or of the node where a gap divides the row."""
         matrix = self._encode(self._fitted().schema, as_source(X))
-        return self.tree_.number[reach(self.tree_, matrix, self.n_jobs)[0]]
+        return look_up(self.tree_, matrix, self.tree_.number, self.n_jobs)[0]
 
     def get_n_leaves(self) -> int:
         """Branches with no rows count, as in the books."""
@@ -167,8 +166,8 @@ class TreeEstimator(Estimator):
 
     def _recipe(self, heading: Heading, rows: Rows, seed: int) -> Recipe:
         columns, class_order = self._tie_order(heading)
-        folds = 5 if self.cv is None else self.cv
-        if not isinstance(folds, Integral):
+        folds: Any = 5 if self.cv is None else self.cv
+        if not isinstance(folds, int | np.integer):
             splits = folds.split(rows.matrix, rows.target) if hasattr(folds, "split") else folds
             folds = [(np.asarray(train) + 1, np.asarray(test) + 1) for train, test in splits]
         rows = _weighted(rows)
@@ -194,7 +193,7 @@ class TreeEstimator(Estimator):
             alpha=float(self.ccp_alpha),
             confidence=getattr(self, "confidence", 0.0),
             ties_cut=bool(self.prune_ties),
-            folds=folds,
+            folds=folds if isinstance(folds, list) else int(folds),
             validation_fraction=self.validation_fraction,
             random_state=seed,
         )
@@ -234,7 +233,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         """Each class's share of the leaf's training weight, in the order of `classes_`."""
         matrix = self._encode(self._fitted().schema, as_source(X))
-        return predict(self.tree_, matrix, self.n_jobs, shares=True)
+        return predict_shares(self.tree_, matrix, self.n_jobs)
 
 
 def _weighted(rows: Rows) -> Rows:

@@ -166,7 +166,10 @@ class Grower:
         if self.workers.count == 1:
             return [self._finish(self.g, 0, report=True)]
         parts, waiting = [], []
-        small = max(self.n_rows // (2 * self.workers.count), CELLS_FOR_THREADS // self.n_streams)
+        small = max(
+            self.n_rows // ((6 if self.spills else 2) * self.workers.count),
+            CELLS_FOR_THREADS // self.n_streams,
+        )
         while height := self.g.state[layout.HEIGHT]:
             node, start, end, depth = map(int, self.g.stack[height - 1])
             self.run(self.g, DESCRIBE)
@@ -181,7 +184,7 @@ class Grower:
                 self.g = self.run(self.g, SPLIT)
                 self.run_shared(DEAL)
             copied = sum(task[3] for task in waiting) if self.spills else 0
-            if copied > self.n_rows // 2 or not self.g.state[layout.HEIGHT]:
+            if copied > self.n_rows // 3 or not self.g.state[layout.HEIGHT]:
                 waiting.sort(key=lambda task: task[2] - task[3])  # the largest first
                 parts += self.workers.map(self._grow_subtree, waiting, say("trees.growing"))
                 waiting = []

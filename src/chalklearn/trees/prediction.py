@@ -10,44 +10,69 @@ from chalklearn.trees.kernels.layout import Array, cells_of
 from chalklearn.trees.kernels.routing import LANES, blend, descend, tally_losses, visit
 from chalklearn.trees.tree import Tree, likeliest
 
-ROWS_FOR_THREADS = 20_000
+BLOCK_ROWS = 12_000  # enough to be worth a thread, and few enough to stay in the cache
 
 
 def _python_seconds(tree: Tree, rows: int) -> float:
     return 2.5e-6 * rows * (1 + math.log2(len(tree)))
 
 
-def reach(tree: Tree, matrix: Array, n_jobs: int | None = 1) -> tuple[Array, Array]:
-    """Each row's leaf, or the node at which its gap has to be shared; and the rows of that kind."""
+def look_up(tree: Tree, matrix: Array, table: Array, n_jobs: int | None) -> tuple[Array, Array]:
+    """`table[node]` for the node that each row reaches; and the rows for which that is no leaf,
+    but a node where a gap has to be shared.
+    """
     kernel = descend.tier(_python_seconds(tree, len(matrix)))
-    routes, cells, reached = tree.routes, cells_of(matrix), np.zeros(len(matrix), np.int64)
+    routes, cells = tree.routes, cells_of(matrix)
+    result = np.empty((len(matrix), *table.shape[1:]), table.dtype)
 
-    def walk(rows: tuple[int, int]) -> int:
-        return kernel(routes, cells, rows[0], np.empty(LANES, np.int64), reached[slice(*rows)])
+    def walk(first: int) -> Array:
+        block = result[first : first + BLOCK_ROWS]
+        reached = np.zeros(len(block), np.int64)
+        stopped = kernel(routes, cells, first, np.empty(LANES, np.int64), reached)
+        table.take(reached, axis=0, out=block, mode="clip")  # this mode needs no buffer
+        return first + np.flatnonzero(~tree.is_leaf[reached] if stopped else ())
 
-    if kernel is descend.python or len(matrix) < ROWS_FOR_THREADS:
-        stopped = walk((0, len(matrix)))
-    else:
-        with Workers(count_threads(n_jobs)) as workers:
-            stopped = sum(workers.map(walk, workers.shares(len(matrix), each=4)))
-    return reached, np.flatnonzero(~tree.is_leaf.take(reached)) if stopped else reached[:0]
+    if len(matrix) <= BLOCK_ROWS:
+        return result, walk(0)
+    with Workers(1 if kernel is descend.python else count_threads(n_jobs)) as workers:
+        return result, np.concatenate(workers.map(walk, range(0, len(matrix), BLOCK_ROWS)))
 
 
-def predict(tree: Tree, matrix: Array, n_jobs: int | None, shares: bool = False) -> Array:
-    """Each row's class index or mean; or, with `shares`, its share of each class."""
-    reached, stuck = reach(tree, matrix, n_jobs)
-    result: Array = (tree.outputs if shares else tree.answers).take(reached, axis=0)
-    if len(stuck):
-        mixed = np.zeros((len(stuck), tree.outputs.shape[1]))
-        kernel = blend.tier(3 * _python_seconds(tree, len(stuck)))
-        kernel(tree.routes, cells_of(matrix), stuck, reached, tree.outputs, *_queue(tree), mixed)
-        result[stuck] = mixed if shares else likeliest(mixed, tree.class_order)
+def _nodes_reached(tree: Tree, matrix: Array) -> Array:
+    return look_up(tree, matrix, np.arange(len(tree)), 1)[0]
+
+
+def predict(tree: Tree, matrix: Array, n_jobs: int | None, labels: Array | None = None) -> Array:
+    """Each row's mean, or its class: as an index, unless there are `labels`."""
+    name_first = labels is not None and len(tree) < len(matrix)  # whichever are fewer
+    table = labels.take(tree.answers) if labels is not None and name_first else tree.answers
+    result, shared = look_up(tree, matrix, table, n_jobs)
+    result = result if labels is None or name_first else labels.take(result)
+    if len(shared):
+        classes = likeliest(_blended(tree, matrix[shared]), tree.class_order)
+        result[shared] = classes if labels is None else labels.take(classes)
     return result
+
+
+def predict_shares(tree: Tree, matrix: Array, n_jobs: int | None) -> Array:
+    """Each row's share of each class."""
+    result, shared = look_up(tree, matrix, tree.outputs, n_jobs)
+    if len(shared):
+        result[shared] = _blended(tree, matrix[shared])
+    return result
+
+
+def _blended(tree: Tree, matrix: Array) -> Array:
+    mixed = np.zeros((len(matrix), tree.outputs.shape[1]))
+    kernel = blend.tier(3 * _python_seconds(tree, len(matrix)))
+    starts = _nodes_reached(tree, matrix)
+    kernel(tree.routes, cells_of(matrix), starts, tree.outputs, *_queue(tree), mixed)
+    return mixed
 
 
 def journey(tree: Tree, row: Array) -> dict[int, float]:
     """Every node that a one-row matrix passes, with the share of the row that gets there."""
-    node = int(reach(tree, row)[0][0])
+    node = int(_nodes_reached(tree, row)[0])
     seen, shares = _queue(tree)
     count = visit(tree.routes, cells_of(row), 0, node, seen, shares)
     below = zip(seen[:count].tolist(), shares[:count].tolist(), strict=True)

@@ -10,7 +10,9 @@ Task: TypeAlias = Literal["classify", "regress"]
 # id, no., index and their kin; student_id and StudentID; 编号, 学号, 订单号; or no name at all.
 IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?(id|no\.?|nr\.?)|index|idx|#|№|row|rownames?|row[\W_]?(number|num)|serial"
-    r"|unnamed: ?\d+|column_\d+|)|.*[a-z\u4e00-\u9fff](ID|Id)|.*(编|序|学|工|考|证|单|账|卡|座|机|户)号|.*(号码|编码)"
+    r"|unnamed: ?\d+|column_\d+|)"
+    r"|.*[a-z\u4e00-\u9fff](ID|Id)"
+    r"|.*([编序学工考证单账卡座机户]号|号码|编码)"
 )
 MOST_CODES = 10  # a target of whole numbers with more values than this is a quantity
 SAMPLE = 2_000

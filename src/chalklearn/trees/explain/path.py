@@ -9,7 +9,7 @@ from chalklearn.language import Number, Value, listing, percent, say, score
 from chalklearn.trees.conditions import entering, limit_of
 from chalklearn.trees.explain.picture import answer_of, picture
 from chalklearn.trees.kernels.layout import Array
-from chalklearn.trees.prediction import journey, predict
+from chalklearn.trees.prediction import journey, predict, predict_shares
 from chalklearn.trees.rules import amount
 from chalklearn.trees.tree import TIE, Tree
 from chalklearn.working import Block, Formula, Section, Sentence, Table, Working
@@ -91,7 +91,7 @@ def _at_leaves(
             return [Sentence(say("trees.leaf_mean", answer=answer, **facts))]
         blocks.append(Sentence(say("trees.leaf_classes", **facts)))
 
-    chances = predict(tree, row, 1, shares=True)[0]
+    chances = predict_shares(tree, row, 1)[0]
     likely = [c for c in np.argsort(-chances, kind="stable").tolist() if chances[c] > 0]
     source = {n: n if tree.nodes.weight[n] else int(tree.parent[n]) for n in shares}
     for c in likely[:MOST_CLASSES]:

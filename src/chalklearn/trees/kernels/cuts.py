@@ -139,7 +139,7 @@ def best_cut_of(
     ranks = (stream[last - 1] >> RANK_SHIFT) - (stream[0] >> RANK_SHIFT) + 1
     by_runs = ranks * (12 + len(total)) < last
     by_class = criterion != ENTROPY and len(total) == 2
-    before, mean, a, b = 0.0, 0.0, 0.0, 0.0
+    before, mean, a, b, commonest = 0.0, 0.0, 0.0, 0.0, 0
     if by_class:
         mean = total[1] / n
         a = left[1] - mean * n_left
@@ -149,6 +149,7 @@ def best_cut_of(
         for c in range(len(total)):
             terms[c] = both_sides(left[c], total[c], table)
             a += terms[c]
+            commonest = c if total[c] > total[commonest] else commonest
             before += both_sides(0.0, total[c], table)
         before -= both_sides(0.0, n, table)
     else:
@@ -181,6 +182,7 @@ def best_cut_of(
                 terms,
                 row_weight,
                 table,
+                commonest,
             )
             rise = after - before
         elif len(total) <= 2:

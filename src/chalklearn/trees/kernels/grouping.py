@@ -25,7 +25,7 @@ def group_rows(
         mixed, start = label, row * bits.row_step
         for j in range(columns):
             cell = int(values[unsigned(start + j * bits.column_step)])
-            mixed = (mixed ^ (mixed >> 29) ^ cell ^ (cell >> 32)) * MIXER & LOW_BITS
+            mixed = (mixed ^ cell ^ (cell >> 32)) * MIXER & LOW_BITS
         slot = (mixed ^ (mixed >> 31)) * MIXER >> 32 & mask
         while slots[slot]:
             other = firsts[unsigned(slots[slot] - 1)]

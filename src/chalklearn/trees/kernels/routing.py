@@ -109,16 +109,15 @@ def visit(routes: Routes, cells: Cells, row: int, node: int, seen: Array, shares
 def blend(
     routes: Routes,
     cells: Cells,
-    rows: Array,
-    reached: Array,
+    starts: Array,
     outputs: Array,
     seen: Array,
     shares: Array,
     mixed: Array,
 ) -> None:
-    """mixed[i] = Σ share × outputs[leaf], over the leaves that rows[i] reaches."""
-    for i in range(len(rows)):
-        for j in range(visit(routes, cells, rows[i], reached[rows[i]], seen, shares)):
+    """mixed[i] = Σ share × outputs[leaf], over the leaves that row i reaches from starts[i]."""
+    for i in range(len(starts)):
+        for j in range(visit(routes, cells, i, starts[i], seen, shares)):
             if routes.n_children[seen[j]] == 0:
                 for c in range(outputs.shape[1]):
                     mixed[i, c] += shares[j] * outputs[seen[j], c]

@@ -88,25 +88,44 @@ def sweep_entropy(
     terms: Array,
     row_weight: Array,
     table: Array,
+    commonest: int,
 ) -> tuple[int, float, float, float]:
     """a is the sum of `terms`, each class's c·log₂ c on both sides. Returns the purity too.
 
-    With whole weights, `table` has n·log₂ n ready for every n.
+    With whole weights, `table` has n·log₂ n ready for every n. Otherwise logarithms are the cost,
+    and most can be spared. Moving weight w of a class raises the purity by at most
+    w·log₂(n_right / its weight on the right), and log₂ x ≤ (x − 1)/ln 2. For the `commonest`
+    class that is little, so its rows pass unmeasured until they could have reached the bar.
     """
-    after = 0.0
+    after, room, passed = 0.0, 0.0, False
     for i in range(start, last):
         key = stream[unsigned(i)]
         c = (key >> CLASS_SHIFT) & CLASS_MASK
         w = row_weight[key & ROW_MASK] if len(row_weight) else 1.0
-        n_left += w
         left[c] += w
-        term = both_sides(left[c], total[c], table)
-        a += term - terms[c]
-        terms[c] = term
+        n_left += w
+        if len(table) == 0:
+            if c == commonest and total[c] - left[c] > 1e-6 * n:
+                room -= w * 1.443 * ((n - n_left + w) / (total[c] - left[c]) - 1.0)
+                if room > 0.0:
+                    passed = True
+                    continue
+            elif passed:
+                a += renewed(terms, commonest, left, total, table)
+            passed = False
+        a += renewed(terms, c, left, total, table)
         after = a - both_sides(n_left, n, table)
+        room = bar - after
         if (after > bar) & differs(stream, i):
             return i, n_left, a, after
     return last, n_left, a, after
+
+
+@inlined
+def renewed(terms: Array, c: int, left: Array, total: Array, table: Array) -> float:
+    """Brings a class's term up to date, and returns the change."""
+    old, terms[c] = terms[c], both_sides(left[c], total[c], table)
+    return float(terms[c] - old)
 
 
 @inlined
