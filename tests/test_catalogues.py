@@ -40,7 +40,7 @@ def test_both_languages_have_the_same_keys_and_placeholders():
 def test_every_message_is_used():
     literals = {node.value for node in NODES if isinstance(node, ast.Constant)}
     for path in PACKAGE.rglob("*.html"):
-        literals |= set(re.findall(r'say\("(.+?)"', path.read_text(encoding="utf-8")))
+        literals |= set(re.findall(r"say\(.([\w.]+)", path.read_text(encoding="utf-8")))
     assert [
         key for key in MESSAGES if key not in literals and not key.startswith(BUILT_FROM_PARTS)
     ] == []
