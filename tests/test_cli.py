@@ -153,6 +153,9 @@ def test_targets(run):
 
 def test_built_in_tables_and_inspect(run):
     assert "湿度 ≤ 75" in run("fit golf --model c45 --lang zh").out
+    assert run("fit iris --use petal_length,petal_width --json").json["target"] == "species"
+    assert "纹理 = 清晰" in run("fit watermelon_2.0 --target 好瓜 --model id3 --save m.chalk").out
+    assert "predicted_好瓜" in run("predict m.chalk watermelon_2.0").out
     assert run("fit iris --json").json["test"]["accuracy"] > 0.85
     assert re.search(r"sky +categor\w+ +0 +3 +rain", run("inspect t.csv", t=WEATHER).out)
     columns = run("inspect t.csv --categorical heat --ignore go --json").json["columns"]

@@ -41,6 +41,8 @@ styles = st.sampled_from(["plain", "score"])
         (Number(1 / 3, at_least=1 / 3), "0.3333333333333333"),
         (Number(0.1234564, at_least=0.1234562), "0.1234564"),
         (score(0.38059), "0.381"),
+        (Number(1 / 3, at_least=1 / 3), "0.333334"),
+        (Number(0.1234561, at_least=0.1234561), "0.1234561"),
         (score(1), "1.000"),
         (score(0), "0.000"),
         (score(0.006046), "0.006"),

@@ -40,6 +40,7 @@ def fit(
     reading: Reading | None = None,
     output: Output | None = None,
 ) -> Result:
+    from chalklearn import datasets
     from chalklearn.cli import tables
     from chalklearn.table.names import find_column
     from chalklearn.table.summary import reading_section
@@ -50,12 +51,14 @@ def fit(
         {"keep_case": True} if reading.keep_case else {}
     )
     nodes = options.whole_numbers("--node", node or ())
+    if target is None and tables.is_built_in(data):
+        target = datasets.target(data, output.language)
     read_options = tables.read_options(reading, target)
-    table = tables.open_table(data, read_options, output.language)
-    names = table.frame.columns
-    if target is None and not tables.is_built_in(data):
-        raise ChalkError("cli.no_target", hint=suggestion("", names))
-    target = find_column(names[-1] if target is None else target, names)
+    lang = tables.language_of(data, target, output.language)
+    table = tables.open_table(data, read_options, lang)
+    if target is None:
+        raise ChalkError("cli.no_target", hint=suggestion("", table.frame.columns))
+    target = find_column(target, table.frame.columns)
 
     from chalklearn.workflow import applying, fitting, model_file
 
@@ -96,7 +99,7 @@ def predict(
 ) -> Result:
     from chalklearn.cli import tables
     from chalklearn.table.writer import check_writable, csv_text, write_table
-    from chalklearn.workflow.applying import reading_for, with_predictions
+    from chalklearn.workflow.applying import with_predictions
     from chalklearn.workflow.model_file import load
 
     output = output or Output()
@@ -104,8 +107,7 @@ def predict(
     if out:
         check_writable(out)
     model = load(model_file)
-    read_options, kinds = reading_for(model, tables.read_options(reading or Reading()))
-    table = tables.open_table(data, read_options, output.language, kinds)
+    table = tables.open_for(model, data, reading or Reading(), output.language)
     result = with_predictions(model, table, proba)
     if out:
         write_table(result, out)
@@ -128,7 +130,7 @@ def explain(
     output: Output | None = None,
 ) -> Result:
     from chalklearn.cli import tables
-    from chalklearn.workflow.applying import features_of, reading_for
+    from chalklearn.workflow.applying import features_of
     from chalklearn.workflow.model_file import load
 
     output = output or Output()
@@ -139,8 +141,8 @@ def explain(
             raise ChalkError("cli.missing", name="DATA")
         working = model.describe(full=full)
     else:
-        read_options, kinds = reading_for(model, tables.read_options(reading or Reading()))
-        frame = features_of(model, tables.open_table(data, read_options, output.language, kinds))
+        table = tables.open_for(model, data, reading or Reading(), output.language)
+        frame = features_of(model, table)
         if row is None and frame.height > 1:
             raise ChalkError("cli.which_row", count=frame.height)
         if row is not None and not 1 <= row <= frame.height:

@@ -4,19 +4,30 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from chalklearn import datasets
 from chalklearn.cli.options import Reading, items
+from chalklearn.language import LANGUAGES
 from chalklearn.progress import notice
 from chalklearn.table.kinds import Kind
 from chalklearn.table.reader import LoadedTable, ReadOptions, load_table
+from chalklearn.workflow.applying import reading_for
+
+if TYPE_CHECKING:
+    from chalklearn.estimator import Estimator
 
 
 def is_built_in(data: str) -> bool:
     return data in datasets.names() and not Path(data).is_file()
+
+
+def language_of(data: str, target: str | None, lang: str) -> str:
+    """A built-in table is in the language of the target that was named, or else in `lang`."""
+    fitting = (it for it in (lang, *LANGUAGES) if target in datasets.load(data, it).columns)
+    return next(fitting, lang) if is_built_in(data) else lang
 
 
 def read_options(reading: Reading, target: str | None = None) -> ReadOptions:
@@ -40,6 +51,11 @@ def open_table(
     for message in table.notices:
         notice(message)
     return table
+
+
+def open_for(model: "Estimator", data: str, reading: Reading, lang: str) -> LoadedTable:
+    options, kinds = reading_for(model, read_options(reading))
+    return open_table(data, options, language_of(data, model.heading_.target, lang), kinds)
 
 
 def settled(frame: pl.DataFrame, target: str) -> pl.DataFrame:

@@ -5,6 +5,7 @@ import math
 from chalklearn.language.values import Number
 
 MOST_DIGITS = 17  # enough to tell any two float64 apart
+TYPED_DIGITS = 4  # beyond the fewest that are shown
 
 
 def number_text(number: Number) -> str:
@@ -23,6 +24,10 @@ def number_text(number: Number) -> str:
     for decimals in range(fewest, max(fewest, MOST_DIGITS - exponent) + 1):
         shown = _rounded(value, decimals)
         high_enough = number.at_least is None or shown >= number.at_least * scale
+        if not high_enough and _rounded(value, fewest + TYPED_DIGITS) != value:
+            # Not a value that someone typed, whose digits would be worth showing: round it up.
+            shown = _rounded(shown + 10.0**-decimals, decimals)
+            high_enough = value < shown and not any(value < other <= shown for other in others)
         if high_enough and all(_rounded(other, decimals) != shown for other in others):
             break
     if number.style == "percent":

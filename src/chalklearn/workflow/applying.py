@@ -1,25 +1,28 @@
 """Using a saved model on a file."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from chalklearn.estimator import Estimator
 from chalklearn.language import listing, say
 from chalklearn.progress import notice
 from chalklearn.table.intake import as_source
 from chalklearn.table.kinds import Kind
 from chalklearn.table.reader import LoadedTable, ReadOptions
 
+if TYPE_CHECKING:
+    from chalklearn.estimator import Estimator
 
-def remember_markers(model: Estimator, options: ReadOptions) -> None:
+
+def remember_markers(model: "Estimator", options: ReadOptions) -> None:
     """A word that meant "missing" in training must not pass for a value in prediction."""
     schema = replace(model.heading_.schema, markers=tuple(options.missing))
     model.heading_ = replace(model.heading_, schema=schema)
 
 
 def reading_for(
-    model: Estimator, options: ReadOptions
+    model: "Estimator", options: ReadOptions
 ) -> tuple[ReadOptions, dict[str, Kind] | None]:
     """How to read a file so that each column is what it was in training."""
     schema = model.heading_.schema
@@ -35,7 +38,7 @@ def reading_for(
     return options, kinds if schema.named else None
 
 
-def features_of(model: Estimator, table: LoadedTable) -> pl.DataFrame:
+def features_of(model: "Estimator", table: LoadedTable) -> pl.DataFrame:
     """The typed columns. If any is lacking, the error lists all that the file has."""
     schema = model.heading_.schema
     if schema.named and table.frame.width < len(schema.columns):
@@ -43,7 +46,7 @@ def features_of(model: Estimator, table: LoadedTable) -> pl.DataFrame:
     return table.frame
 
 
-def with_predictions(model: Estimator, table: LoadedTable, chances: bool = False) -> pl.DataFrame:
+def with_predictions(model: "Estimator", table: LoadedTable, chances: bool = False) -> pl.DataFrame:
     """The file's columns as they were written, then `predicted_<target>`."""
     heading, X = model.heading_, features_of(model, table)
     answers = model.predict(X)

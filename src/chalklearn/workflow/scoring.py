@@ -10,9 +10,9 @@ from chalklearn.language import Number, Value, percent, say, score
 from chalklearn.table.intake import Array
 from chalklearn.table.target import label_value
 from chalklearn.working import Axis, Block, Guide, Plot, Points, Section, Sentence, Table
+from chalklearn.working.plots import evenly, sampled
 
 MOST_CLASSES = 20  # in the confusion matrix and the table of classes
-MOST_POINTS = 1_000
 
 
 @dataclass(frozen=True)
@@ -160,8 +160,8 @@ def _by_class(scores: dict[str, Any]) -> list[Block]:
 
 def _residuals(target: str, test: Trial) -> Block:
     count = len(test.truth)
-    shown = np.linspace(0, count - 1, min(count, MOST_POINTS)).astype(int)
+    shown = evenly(count)
     points = Points(test.answers[shown].tolist(), (test.truth - test.answers)[shown].tolist())
     x, y = Axis(say("workflow.predicted", name=target)), Axis(say("workflow.residual"))
-    caption = say("workflow.residuals", shown=len(shown), count=count)
+    caption = sampled(say("workflow.residuals"), len(shown), count)
     return Plot("score.residuals", caption, x, y, [points, Guide("y", 0.0)])

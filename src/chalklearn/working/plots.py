@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from chalklearn.language import Value
+from chalklearn.language import Value, listing, say
+
+MOST_POINTS = 1_000
 
 
 @dataclass(frozen=True)
@@ -77,3 +79,15 @@ class Plot:
     y: Axis
     layers: Sequence[Layer]
     shade: Value = None
+
+
+def evenly(count: int) -> list[int]:
+    """The indices of as many rows as are worth drawing, spread over all of them."""
+    shown = min(count, MOST_POINTS)
+    return [i * count // shown for i in range(shown)]
+
+
+def sampled(caption: Value, shown: int, count: int) -> Value:
+    """The caption, saying so if only some of the rows are drawn."""
+    some = say("working.some_points", shown=shown, count=count)
+    return listing([caption, some], "space") if shown < count else caption

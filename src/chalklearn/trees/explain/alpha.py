@@ -31,16 +31,16 @@ def alpha_blocks(heading: Heading, stage: CostComplexity, full: bool) -> list[Bl
     header: list[Value] = ["α", say("trees.nodes_cut"), say("trees.leaves"), "R(T)"]
     losses = stage.losses
     if losses is None:
-        how = say("trees.alpha_given", alpha=stage.alpha)
+        how = say("trees.alpha_given", alpha=_alpha(stage.alpha))
     elif stage.folds:
-        how = say("trees.alpha_by_folds", folds=stage.folds, alpha=stage.alpha)
+        how = say("trees.alpha_by_folds", folds=stage.folds, alpha=_alpha(stage.alpha))
     else:
-        how = say("trees.alpha_by_validation", alpha=stage.alpha)
+        how = say("trees.alpha_by_validation", alpha=_alpha(stage.alpha))
     body = []
     for i in shown:
         cuts = stage.steps[stage.options[i - 1] + 1 if i else 1 : stage.options[i] + 1, link.NODE]
         cells: list[Value] = [
-            float(options[i, link.ALPHA]),
+            _alpha(float(options[i, link.ALPHA])),
             listing(stage.before.number[cuts.astype(int)].tolist(), limit=4),
             int(options[i, link.TREE_LEAVES]),
             float(options[i, link.TREE_COST]),
@@ -68,6 +68,11 @@ def alpha_blocks(heading: Heading, stage: CostComplexity, full: bool) -> list[Bl
     return blocks
 
 
+def _alpha(value: float) -> Number:
+    """Never rounded down, so that typing it as ccp_alpha gives the same tree."""
+    return Number(value, at_least=value * (1 - 1e-10))
+
+
 def _spread(count: int, most: int, chosen: int) -> list[int]:
     """About `most` of the trees: more of the small ones, and the chosen one with its neighbours."""
     if count <= most:
@@ -85,4 +90,4 @@ def _strength(stage: CostComplexity, step: int) -> Formula:
     numbers = frac(top, row(int(entry[link.CUT_LEAVES]), minus, 1))
     number = int(stage.before.number[node])
     name = call("g", say("trees.node_number", node=number))
-    return Formula(f"pruning.g-{number}", name, symbols, numbers, float(entry[link.ALPHA]))
+    return Formula(f"pruning.g-{number}", name, symbols, numbers, _alpha(float(entry[link.ALPHA])))

@@ -13,10 +13,9 @@ from chalklearn.trees.kernels.layout import Array
 from chalklearn.trees.rules import rules
 from chalklearn.trees.tree import Tree
 from chalklearn.working import Axis, Line, Plot, Points, Regions
-from chalklearn.working.plots import Layer
+from chalklearn.working.plots import Layer, evenly, sampled
 
 MOST_LEAVES = 2_000
-MOST_POINTS = 1_000
 MOST_TICKS = 20
 
 
@@ -63,7 +62,7 @@ def region_plot(heading: Heading, tree: Tree, rows: Rows) -> Plot | None:
     if not len(known) or any(len(columns[j].categories) > MOST_TICKS for j in used):
         return None
     spans = [Span.of(columns[j], rows.matrix[known, j]) for j in used]
-    sample = known[np.linspace(0, len(known) - 1, min(len(known), MOST_POINTS)).astype(int)]
+    sample = known[evenly(len(known))]
     points, target = rows.matrix[np.ix_(sample, used)].T, rows.target[sample]
     leaves = [node for node in tree.depth_first() if tree.is_leaf[node]]
     pieces = [
@@ -71,7 +70,6 @@ def region_plot(heading: Heading, tree: Tree, rows: Rows) -> Plot | None:
         for leaf, rule in zip(leaves, rules(heading, tree), strict=True)
         for box in product(*(span.stretches(rule.conditions) for span in spans))
     ]
-    counts = {"shown": len(sample), "count": len(rows.target)}
     layers: list[Layer]
     if len(used) == 1:
         x = [end for (stretch,), _ in sorted(pieces) for end in stretch]
@@ -80,7 +78,7 @@ def region_plot(heading: Heading, tree: Tree, rows: Rows) -> Plot | None:
             Points(points[0].tolist(), target.tolist(), 0, say("trees.training_rows")),
             Line(x, y, 1, say("trees.prediction")),
         ]
-        caption = say("trees.step_plot", **counts)
+        caption = sampled(say("trees.step_plot"), len(sample), len(rows.target))
         return Plot("steps.plot", caption, spans[0].axis, Axis(heading.target), layers)
 
     boxes, answers = [(*box[0], *box[1]) for box, _ in pieces], [answer for _, answer in pieces]
@@ -93,5 +91,5 @@ def region_plot(heading: Heading, tree: Tree, rows: Rows) -> Plot | None:
             x, y = points[:, target == code].tolist()
             layers.append(Points(x, y, code, heading.labels[code]))
     shade = heading.target if tree.is_regression else None
-    caption = say("trees.regions", **counts)
+    caption = sampled(say("trees.regions"), len(sample), len(rows.target))
     return Plot("regions.plot", caption, spans[0].axis, spans[1].axis, layers, shade)
