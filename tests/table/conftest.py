@@ -19,8 +19,8 @@ class Desk:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def load(self, content, name="table.csv", kinds=None, **options):
-        table = load_table(self.file(content, name), ReadOptions(**options), kinds)
+    def load(self, content, name="table.csv", kinds=None, usual=(), **options):
+        table = load_table(self.file(content, name), ReadOptions(**options), kinds, usual)
         for note in table.notes:
             assert to_words(note, "en") != to_words(note, "zh")
         return table

@@ -157,3 +157,32 @@ def test_a_small_file_imports_nothing_heavy(desk):
     )
     path = desk.file("a,b,c\n1.5,x,2026-03-04\n")
     assert subprocess.check_output([sys.executable, "-c", script, path]).strip() == b"set()"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "conventions"),
+    [
+        ("x;day\n1.100,5;31/1/2026\n", {}, (",", "dmy")),
+        ("x,day\n1.5,1/31/2026\n", {}, (".", "mdy")),
+        ("x,day\n1,3/4/2026\n", {"decimal": ",", "date_order": "mdy"}, (",", "mdy")),
+        ("x,day\n9.500,2026-03-04\n", {}, ()),
+        ("x,day\n9.500,3/4/2026\n", {"usual": (",", "dmy")}, ()),
+        ("x;y\n1.5;1,5\n", {}, ()),
+        pytest.param("x,y\n" + "1.5,2\n" * 40_000, {}, (".",), id="large, proved"),
+        pytest.param("x,y\n" + "9.500,2\n" * 40_000, {}, (), id="large, open"),
+    ],
+)
+def test_conventions_proved_or_told(desk, text, options, conventions):
+    assert desk.load(text, **options).conventions == conventions
+
+
+@pytest.mark.parametrize("copies", [1, 20_000])
+def test_usual_conventions_settle_what_is_left_open(desk, copies):
+    def first(row, usual=(",", "dmy"), **options):
+        return desk.load("a,b\n" + row * copies, usual=usual, **options).frame.row(0)
+
+    assert first("9.500,3/4/2026\n") == (9500, date(2026, 4, 3))
+    assert first("9.500,3/4/2026\n", decimal=".", date_order="mdy") == (9.5, date(2026, 3, 4))
+    assert first("9.500,0.25\n") == (9.5, 0.25)
+    assert first("3/4/2026,1/31/2026\n")[0] == date(2026, 3, 4)
+    assert first("24/01/05,1\n", usual=["ymd"])[0] == date(2024, 1, 5)

@@ -1,6 +1,6 @@
 """Giving every column of a file its kind, under conventions that the whole file decides."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from unicodedata import normalize
@@ -9,8 +9,9 @@ import polars as pl
 
 from chalklearn.language import ChalkError, listing, say
 from chalklearn.table import remarks
-from chalklearn.table.kinds import Kind, Place, Survey, finite, survey
-from chalklearn.table.numbers import cast_numbers
+from chalklearn.table.dates import ORDERS
+from chalklearn.table.kinds import Kind, Survey, finite, survey
+from chalklearn.table.numbers import MARKS, cast_numbers
 from chalklearn.table.options import ReadOptions
 from chalklearn.table.source import Log, Source
 from chalklearn.table.spelling import as_text, commonest_spellings
@@ -20,9 +21,12 @@ _LONG = 50_000  # rows, from which columns are worth a thread each
 
 
 def type_columns(
-    source: Source, wanted: Mapping[str, Kind | None], options: ReadOptions
-) -> list[pl.Series]:
-    """The wanted columns, each of the kind given for it, or else of the kind that it shows."""
+    source: Source, wanted: Mapping[str, Kind | None], options: ReadOptions, usual: Sequence[str]
+) -> tuple[list[pl.Series], tuple[str, ...]]:
+    """The wanted columns, and the conventions that the file proved or was told.
+
+    Each column is of the kind given for it, or else of the kind that it shows.
+    """
 
     def examine(name: str) -> pl.Series | Survey:
         return _examine(source.columns[name], wanted[name], source, options)
@@ -30,7 +34,12 @@ def type_columns(
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         each = pool.map if source.columns.height > _LONG else map
         found = dict(zip(wanted, each(examine, wanted), strict=True))
-    shown = _conventions_shown(found.values())
+    shown = _conventions_shown(found.values(), usual) | ({"."} if source.proves_point else set())
+    conventions = (*_sole(options.decimal, shown, MARKS), *_sole(options.date_order, shown, ORDERS))
+    # A stored fraction hints at a decimal point, but does not say how its owner writes one.
+    stored = (column for column in found.values() if isinstance(column, pl.Series))
+    if "," not in usual and any(column.dtype.is_float() for column in stored):
+        shown.add(".")
     typed = []
     for name, column in found.items():
         place = partial(source.place, name)
@@ -41,10 +50,13 @@ def type_columns(
             if wanted[name] is None and not source.declared:
                 remarks.on_text(column, source.log)
         else:
-            values = _settle(column, shown, place, source, options)
+            given = options.date_order if column.kind == "date" else options.decimal
+            convention = given or column.choose(place, shown, usual, source.assume_point)
+            values = column.values(convention, place)
+            remarks.on_values(column, values, convention, source.log)
         remarks.on_serial_dates(values, source.log)
         typed.append(_without_missing(values, options))
-    return typed
+    return typed, conventions
 
 
 def _examine(
@@ -68,27 +80,23 @@ def _examine(
     return survey(as_text(column), kind or default, options.missing, options.decimal)
 
 
-def _conventions_shown(columns: Iterable[pl.Series | Survey]) -> set[str]:
+def _conventions_shown(columns: Iterable[pl.Series | Survey], usual: Sequence[str]) -> set[str]:
     """The decimal marks and date orders that some column proves."""
     shown = set()
     for column in columns:
         if isinstance(column, pl.Series):
-            shown |= {"."} if column.dtype.is_float() else set()
-        elif len(column.conventions) == 1:
+            continue
+        if len(column.conventions) == 1:
             shown |= set(column.conventions)
         elif column.conventions == ["dmy", "ymd"]:  # 31/01/24; years seldom come first and short
-            shown.add("dmy")
+            shown.add("ymd" if "ymd" in usual else "dmy")
     return shown
 
 
-def _settle(
-    column: Survey, shown: set[str], place: Place, source: Source, options: ReadOptions
-) -> pl.Series:
-    given = options.date_order if column.kind == "date" else options.decimal
-    convention = given or column.choose(shown, place, source.assume_point)
-    values = column.values(convention, place)
-    remarks.on_values(column, values, convention, source.log)
-    return values
+def _sole(given: str | None, shown: set[str], rivals: Sequence[str]) -> set[str]:
+    """The one of these conventions that holds for the whole file, if any does."""
+    held = {given} if given else shown.intersection(rivals)
+    return held if len(held) == 1 else set()
 
 
 def _suspect_spellings(distinct: pl.Series) -> list[str]:

@@ -42,11 +42,15 @@ _NOT_FOR_POLARS = (_Irregular, ChalkError, UnicodeError, OSError, pl.exceptions.
 
 @dataclass(frozen=True)
 class Request:
-    """`expected` are names that the header probably has, and `as_text` those not to convert."""
+    """`expected` are names that the header probably has, and `as_text` those not to convert.
+
+    `usual` are the conventions to fall back on.
+    """
 
     options: ReadOptions
     expected: Sequence[str]
     as_text: Sequence[str]
+    usual: Sequence[str] = ()
 
 
 def read_delimited(path: Path, request: Request) -> Source:
@@ -96,7 +100,8 @@ def _read_regular(data: Path | bytes, request: Request, log: Log) -> Source:
         top = list(islice(_records(file, separator), 2 * ROWS_SEARCHED))
     header = _header(top, request, log)
     keys = [str(position) for position in range(1, _width(top, header) + 1)]
-    dtypes = _plain_columns(top[header.first_data_row - 1 :], header, request, separator)
+    sample = top[header.first_data_row - 1 :]
+    dtypes = _plain_columns(sample, header, request, separator)
     with _opened(data) as stream:
         quoted, zeros = prescan(stream, separator, seek_zeros=pl.Int64 in dtypes.values())
     if zeros:
@@ -129,7 +134,11 @@ def _read_regular(data: Path | bytes, request: Request, log: Log) -> Source:
         written = read({})[body.rows - header.first_data_row]
         return pl.DataFrame([written[str(at)].alias(name) for name, at in body.positions.items()])
 
-    return Source(body.frame, body.place, cells, log, assume_point=separator != ";")
+    real = [at - 1 for name, at in body.positions.items() if body.frame[name].dtype.is_float()]
+    point = any(numbers.proves_point(row[at]) for row in sample for at in real if at < len(row))
+    return Source(
+        body.frame, body.place, cells, log, assume_point=separator != ";", proves_point=point
+    )
 
 
 def _opened(data: Path | bytes) -> BinaryIO:
@@ -154,7 +163,9 @@ def _plain_columns(
         if all(map(_WHOLE.fullmatch, cells)):
             dtypes[str(position)] = pl.Int64()
         elif not commas and all(map(_REAL.fullmatch, cells)):
-            point = separator != ";" and any("." in cell for cell in cells)
+            point = (
+                separator != ";" and "," not in request.usual and any("." in cell for cell in cells)
+            )
             if point or any(map(numbers.proves_point, cells)):
                 dtypes[str(position)] = pl.Float64()
     return dtypes

@@ -62,10 +62,17 @@ class Survey:
             return None
         return next(iter(self.distinct.filter(self.readings[convention].is_null())), None)
 
-    def choose(self, shown: Collection[str], place: Place, assume_point: bool = True) -> str:
-        """The convention that the column proves, or else the one `shown` by the rest of a file."""
+    def choose(
+        self,
+        place: Place,
+        shown: Collection[str] = (),
+        usual: Collection[str] = (),
+        assume_point: bool = True,
+    ) -> str:
+        """The convention that the column proves, or else its file has `shown`, or is `usual`."""
         possible = self.conventions
-        possible = [name for name in possible if name in shown] or possible
+        for evidence in (shown, usual):
+            possible = [name for name in possible if name in evidence] or possible
         cell = self.doubtful_cell(possible)
         if cell is None:
             return possible[0]
@@ -101,7 +108,7 @@ def parse_column(text: pl.Series, kind: Literal["numeric", "date"] | None = None
     column = survey(text, kind)
     if column.kind == "categorical":
         return column.cells
-    return column.values(column.choose((), data_row), data_row)
+    return column.values(column.choose(data_row), data_row)
 
 
 def stray_cell(values: pl.Series) -> str | None:

@@ -26,12 +26,14 @@ class LoadedTable:
     """A typed table, and `notes` of all that was done to read it.
 
     `notices` are the notes that changed or dropped data, or made a choice worth knowing of.
+    `conventions` are the decimal mark and the date order that the file proved or was told.
     """
 
     frame: pl.DataFrame
     notes: list[Message]
     notices: list[Message]
     _read_cells: Callable[[], pl.DataFrame] = field(repr=False)
+    conventions: tuple[str, ...] = ()
 
     @cached_property
     def cells(self) -> pl.DataFrame:
@@ -92,15 +94,19 @@ def read_table(
 
 
 def load_table(
-    path: PathLike, options: ReadOptions, kinds: Mapping[str, Kind] | None = None
+    path: PathLike,
+    options: ReadOptions,
+    kinds: Mapping[str, Kind] | None = None,
+    usual: Sequence[str] = (),
 ) -> LoadedTable:
     """The table in a file, with the story of its reading.
 
     With `kinds`, as from a saved model, the frame has just those of its columns that the file
-    has, under the file's names, each read as that kind.
+    has, under the file's names, each read as that kind. The `usual` conventions, as of a
+    training file, settle the cells that neither an option nor this file does.
     """
     as_text = [name for name, kind in (kinds or {}).items() if kind != "numeric"]
-    request = Request(options, list(kinds or ()), [*options.categorical, *as_text])
+    request = Request(options, list(kinds or ()), [*options.categorical, *as_text], usual)
     source = read_source(Path(path), request)
     names, log = source.columns.columns, source.log
     if len(names) == 1 and options.separator is None and not source.declared:
@@ -116,14 +122,15 @@ def load_table(
     else:
         matched = {match_column(name, names): kind for name, kind in kinds.items()}
         wanted = {name: matched[name] for name in chosen if name in matched}
+    typed, conventions = type_columns(source, wanted, options, usual)
     columns = [
         column.cast(pl.Categorical)
         if column.name in forced and column.dtype == pl.String
         else column
-        for column in type_columns(source, wanted, options)
+        for column in typed
     ]
     frame = pl.DataFrame(columns or None, height=source.columns.height)
-    return LoadedTable(frame, log.notes, log.notices, source.cells)
+    return LoadedTable(frame, log.notes, log.notices, source.cells, conventions)
 
 
 def _chosen(names: Sequence[str], options: ReadOptions) -> list[str]:

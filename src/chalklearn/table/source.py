@@ -29,7 +29,8 @@ class Source:
 
     `place` says where a user finds a column's cell, given the row's index, and `cells` gives
     the table as it was written. In a `declared` format, text is text even if it is all digits.
-    `assume_point` is false where `1.234` may well be over a thousand.
+    `assume_point` is false where `1.234` may well be over a thousand. `proves_point` is true
+    if a column that is already typed was written with an unmistakable decimal point.
     """
 
     columns: pl.DataFrame
@@ -38,6 +39,7 @@ class Source:
     log: Log
     declared: bool = False
     assume_point: bool = True
+    proves_point: bool = False
 
 
 def cell_name(row: int, column: int) -> str:
