@@ -22,7 +22,7 @@ CLEAN = {"name": ["Ann", "Bob", "Cid"], "age": [20, 31, 42], "score": [1.5, 2.5,
         (HEADER + ",years,(points)\n" + ROWS, "units"),
         (HEADER + ",-,-\n" + ROWS, "units"),
         (HEADER + ROWS + "Total,93,8\n", "Row 5"),
-        (HEADER + ROWS + "合 计,93,8\n平均,31,2.67\n注：满分 5 分,,\n", "Row 5"),
+        (HEADER + ROWS + "合 计,93,8\n平均,31,2.67\n注：满分 5 分,,\n", "Rows 5, 6"),
         ("```csv\n" + HEADER + ROWS + "```\n", "footnote"),
         (HEADER + ROWS.replace("Bob", HEADER + "Bob"), "repeats"),
     ],
@@ -135,3 +135,60 @@ def test_totals_of_formatted_numbers(desk):
 )
 def test_errors(desk, text, said):
     assert said in desk.error(text)
+
+
+GRADES = "姓名,语文,性别\n甲,60,男\n乙,70,女\n丙,80,男\n丁,70,女\n"
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "平均分,70,\n最高分,80,\n",
+        "最高分,80,\n",
+        "及格率,100%,\n",
+        "及格率(%),100,/\n优秀率,25%,/\n最低分,60,/\n人数,4,/\n标准差,8.16,/\n中位数,70,/\n",
+        "班级平均分：,71.5,\n",
+        "Max,80,\nMin,60,\nMedian,70,\nCount,4,\nStd,7.07,\nPass rate,100%,\n",
+        "制表人：李老师,,审核：张主任\n",
+        "制 表：,李老师,2026年3月4日\n",
+        "制表人,李老师,\n",
+        "Prepared by: Li,Checked by: Wu,\n",
+        "平均分,70,\n最高分,80,\n,,\n班主任签字：,日期：,\n",
+    ],
+)
+def test_summaries_and_signatures_are_left_out(desk, footer):
+    assert desk.columns(GRADES + footer) == desk.columns(GRADES)
+    said = desk.notices(GRADES + footer)
+    assert footer.split(",")[0] in said
+    assert "kept" not in said
+
+
+@pytest.mark.parametrize(
+    ("footer", "rows"),
+    [
+        ("Max,80,男\n", 5),
+        ("Max,55,\n", 5),
+        ("Max,80,男\nMean,72,\n", 5),
+        ("最高分,80,\n戊,1,男\n", 6),
+    ],
+)
+def test_a_doubtful_summary_is_kept_and_pointed_out(desk, footer, rows):
+    assert desk.load(GRADES + footer).frame.height == rows
+    assert "Row 6 starts with" in desk.notices(GRADES + footer)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,mark\nAnn,60\nBob,80\nMax,80\n",
+        "指标,值\n学校数,3\n人数,40\n平均分,70\n",
+        "step,who\n提交：完成,甲\n审核：退回,乙\n审核：通过,丙\n",
+    ],
+)
+def test_data_that_resemble_a_footer_are_kept(desk, text):
+    assert desk.load(text).frame.height == 3
+
+
+def test_summaries_under_a_large_table(desk):
+    text = "name,mark\n" + "Ann,60\nBob,80\n" * 20_000 + "Mean,70\nMax,80\n"
+    assert desk.load(text).frame.height == 40_000

@@ -186,3 +186,21 @@ def test_usual_conventions_settle_what_is_left_open(desk, copies):
     assert first("9.500,0.25\n") == (9.5, 0.25)
     assert first("3/4/2026,1/31/2026\n")[0] == date(2026, 3, 4)
     assert first("24/01/05,1\n", usual=["ymd"])[0] == date(2024, 1, 5)
+
+
+@pytest.mark.parametrize("kind", ["numeric", "date"])
+def test_advice_on_a_file_for_a_model(desk, kind):
+    message = desk.error("x,y\nabsent,1\n", kinds={"x": kind})
+    assert '--missing "absent"' in message
+    assert "categorical" not in message
+    assert desk.columns("x,y\nabsent,1\n", kinds={"x": kind}, missing="absent") == {"x": [None]}
+
+
+@pytest.mark.parametrize("copies", [1, 3000])
+def test_january_and_october_stay_apart(desk, copies):
+    months = [f"2010.{month}" for month in range(1, 13)] * copies
+    text = "month,n\n" + "".join(f"{month},1\n" for month in months)
+    assert desk.columns(text)["month"] == months
+    assert "2010.1 and 2010.10" in desk.notices(text)
+    assert desk.columns(text.replace(".1,", ".01,"))["month"][0] == 2010.01
+    assert desk.columns(text + "2010.25,1\n")["month"][0] == 2010.1

@@ -195,3 +195,10 @@ def test_formulas(desk, tmp_path):
     assert desk.columns(path)["b"] == [2.5, None, None, None]
     assert "#DIV/0!" in desk.notices(path)
     assert "1 formula was saved with no result" in desk.notices(path)
+
+
+def test_names_merged_over_two_rows_need_no_notice(desk, tmp_path):
+    rows = [["姓名", "成绩"], [None, "语文", "数学"], ["甲", 60, 70], ["乙", 80, 90]]
+    write_xlsx(path := tmp_path / "marks.xlsx", {"一班": rows}, [(0, 0, 1, 0), (0, 1, 0, 2)], ())
+    assert desk.columns(path) == {"姓名": ["甲", "乙"], "语文": [60, 80], "数学": [70, 90]}
+    assert not desk.notices(path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from unicodedata import normalize
 
@@ -10,7 +11,7 @@ import polars as pl
 from chalklearn.language import ChalkError, listing, say
 from chalklearn.table import remarks
 from chalklearn.table.dates import ORDERS
-from chalklearn.table.kinds import Kind, Survey, finite, survey
+from chalklearn.table.kinds import IN_FILE_FOR_MODEL, Kind, Survey, finite, survey
 from chalklearn.table.numbers import MARKS, cast_numbers
 from chalklearn.table.options import ReadOptions
 from chalklearn.table.source import Log, Source
@@ -77,7 +78,9 @@ def _examine(
     if dtype == pl.Enum and kind in (None, "categorical"):
         return column
     default: Kind | None = "categorical" if source.declared else None
-    return survey(as_text(column), kind or default, options.missing, options.decimal)
+    found = survey(as_text(column), kind or default, options.missing, options.decimal)
+    # Only a model asks for numbers or dates, and it would have no use for categories.
+    return replace(found, advice=IN_FILE_FOR_MODEL) if kind in ("numeric", "date") else found
 
 
 def _conventions_shown(columns: Iterable[pl.Series | Survey], usual: Sequence[str]) -> set[str]:

@@ -20,11 +20,17 @@ _DATE = re.compile(
     r" ?[日号]?(?:(?:T|,? +|(?<=日))(?P<clock>\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?)"
     r" ?(?P<half>[AaPp][Mm])? ?(?P<zone>Z|UTC|[+-]\d\d:?\d\d)?)?"
 )
+_DOTTED_MONTH = re.compile(r"(19|20)\d\d\.(0?[1-9]|1[0-2])")
 _ISO = {10: "%Y-%m-%d", 19: "%Y-%m-%d %H:%M:%S"}
 
 
 def looks_like_date(cell: str) -> bool:
     return bool(_DATE.fullmatch(narrow(cell))) and any(_read(cell, order) for order in ORDERS)
+
+
+def is_dotted_month(cell: str) -> bool:
+    """True of `2010.1` and `2010.10`."""
+    return _DOTTED_MONTH.fullmatch(cell) is not None
 
 
 def has_time_zone(cell: str) -> bool:

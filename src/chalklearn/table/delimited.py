@@ -17,7 +17,7 @@ from typing import BinaryIO
 import polars as pl
 
 from chalklearn.language import ChalkError, Value, listing, say
-from chalklearn.table import gaps, guard, numbers
+from chalklearn.table import dates, gaps, guard, numbers
 from chalklearn.table.body import find_body, text_grid
 from chalklearn.table.header import ROWS_SEARCHED, Header, find_header
 from chalklearn.table.names import match_column
@@ -158,7 +158,7 @@ def _plain_columns(
     dtypes: dict[str, pl.DataType] = {}
     for position, column in enumerate(columns, 1):
         cells = list(filter(None, column))
-        if not cells or header.name(position) in as_text:
+        if not cells or header.name(position) in as_text or all(map(dates.is_dotted_month, cells)):
             continue
         if all(map(_WHOLE.fullmatch, cells)):
             dtypes[str(position)] = pl.Int64()

@@ -201,9 +201,11 @@ class _Top:
     def header_at(self, at: int, log: Log) -> Header:
         row, titles = self.rows[at], self.rows[:at]
         names = row.cells
-        if titles and (joined := _under_groups(titles[-1], row)) != names:
-            names = joined
-            log.notice(say("table.two_row_header", upper=titles.pop().number, lower=row.number))
+        if titles:
+            names = _under_groups(titles[-1], row)
+            if names != row.cells or _merged_down(titles[-1], row):
+                report = log.note if names == row.cells else log.notice
+                report(say("table.two_row_header", upper=titles.pop().number, lower=row.number))
         _report_titles(titles, log)
         log.note(say("table.header_found", row=row.number))
         last = row
@@ -232,6 +234,11 @@ def _shape(cell: str) -> str:
 
 def _repeats(row: _Row) -> bool:
     return len(set(row.cells.values())) < len(row.cells)
+
+
+def _merged_down(upper: _Row, lower: _Row) -> bool:
+    """Whether some name fills both rows, which makes the upper one a part of the header."""
+    return upper.number + 1 == lower.number and bool(upper.cells.items() & lower.cells.items())
 
 
 def _under_groups(upper: _Row, lower: _Row) -> dict[int, str]:

@@ -8,7 +8,7 @@ file can choose one before `Survey.values` commits to it.
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import polars as pl
 
@@ -21,6 +21,19 @@ Place: TypeAlias = Callable[[int], Value]  # where the user finds the row with t
 _GLANCE = 32  # cells looked at to see whether a quick conversion is worth trying
 # Loose: every number and date matches, and words and codes such as A17 do not.
 _VALUE_SHAPE = r"^([\W\d]*\d|[A-Za-z]{3,9}[-/. ]+\d{1,2}(st|nd|rd|th)?[-/., ]+\d)"
+
+
+class Advice(NamedTuple):
+    """The keys of the remedies that a user has for a stray cell and for ambiguous ones."""
+
+    stray: str
+    decimal: str = "table.give_decimal"
+    date_order: str = "table.give_date_order"
+
+
+IN_FILE = Advice("table.mend_or_retype")
+IN_FILE_FOR_MODEL = Advice("table.mend_in_file")
+IN_FRAME = Advice("table.mend_in_frame", "table.convert_numbers", "table.convert_dates")
 
 
 def data_row(index: int) -> Value:
@@ -41,6 +54,7 @@ class Survey:
     markers: Sequence[str] = ()
     readings: dict[str, pl.Series] = field(default_factory=dict)
     distinct: pl.Series | None = None
+    advice: Advice = IN_FILE
 
     @property
     def conventions(self) -> list[str]:
@@ -77,17 +91,17 @@ class Survey:
         if cell is None:
             return possible[0]
         if self.kind == "date":
-            raise self.error("table.which_date_order", cell, place)
+            raise self.error("table.which_date_order", self.advice.date_order, cell, place)
         if assume_point and "," not in shown and "," not in numbers.narrow(cell):
             return "."
-        raise self.error("table.which_decimal", cell, place)
+        raise self.error("table.which_decimal", self.advice.decimal, cell, place)
 
     def values(self, convention: str, place: Place) -> pl.Series:
         """The column as numbers or dates."""
         values = self.readings[convention]
         if (stray := self.unread_cell(convention)) is not None:
             key = "table.not_a_date" if self.kind == "date" else "table.not_a_number"
-            raise self.error(key, stray, place)
+            raise self.error(key, self.advice.stray, stray, place)
         if self.distinct is not None:
             values = dates.days_if_whole(values) if self.kind == "date" else values
             values = self.cells.replace_strict(
@@ -95,9 +109,10 @@ class Survey:
             )
         return finite(values.alias(self.cells.name), place)
 
-    def error(self, key: str, cell: str, place: Place) -> ChalkError:
+    def error(self, key: str, advice: str, cell: str, place: Place) -> ChalkError:
         row = self.cells.index_of(cell) or 0
-        return ChalkError(key, column=self.cells.name, place=place(row), value=cell)
+        about = {"column": self.cells.name, "value": cell}
+        return ChalkError(key, place=place(row), advice=say(advice, **about), **about)
 
 
 def parse_column(text: pl.Series, kind: Literal["numeric", "date"] | None = None) -> pl.Series:
@@ -105,7 +120,7 @@ def parse_column(text: pl.Series, kind: Literal["numeric", "date"] | None = None
 
     With `kind`, it must be of that kind. A stray or ambiguous cell is an error.
     """
-    column = survey(text, kind)
+    column = replace(survey(text, kind), advice=IN_FRAME)
     if column.kind == "categorical":
         return column.cells
     return column.values(column.choose(data_row), data_row)
@@ -134,6 +149,8 @@ def survey(
     decimal: str | None = None,
 ) -> Survey:
     """The kind of a column, unless `kind` dictates it, and its possible values."""
+    if kind is None and _months_would_merge(text, missing):
+        kind = "categorical"
     if kind != "categorical" and (plain := _plainly_written(text, kind, missing, decimal)):
         return plain
     cells, distinct = text, text.unique()
@@ -147,6 +164,21 @@ def survey(
     found = None if unmarked is text else _plainly_written(unmarked, kind, (), decimal)
     found = found or _freely_written(unmarked, kind)
     return replace(found, markers=markers) if found else categories
+
+
+def _months_would_merge(text: pl.Series, missing: Sequence[str]) -> bool:
+    """Whether the cells are months, among them `2010.1` and `2010.10`, which are one number."""
+    absent = gaps.MARKERS.union(gaps.ALWAYS, missing)
+
+    def written(cells: pl.Series) -> set[str]:
+        return {gaps.trim(cell) for cell in cells.to_list() if cell} - absent
+
+    if not all(map(dates.is_dotted_month, written(text.head(_GLANCE)))):
+        return False
+    if not text.str.contains(".10", literal=True).any():
+        return False
+    months = written(text.unique())
+    return all(map(dates.is_dotted_month, months)) and {"1", "10"} <= {m[5:] for m in months}
 
 
 def _plainly_written(

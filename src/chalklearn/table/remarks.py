@@ -59,6 +59,8 @@ def on_text(column: Survey, log: Log) -> None:
         return
     if all(map(str.isdecimal, cells)):
         log.note(say("table.codes", column=name, example=max(cells, key=len)))
+    elif all(map(dates.is_dotted_month, cells)):
+        log.notice(say("table.dotted_months", column=name, year=cells[0][:4]))
     elif all(map(_CLOCK.fullmatch, cells)):
         log.notice(say("table.times_of_day", column=name, example=cells[0]))
     elif 2 * len(amounts := list(filter(_QUANTITY.fullmatch, cells))) > len(cells):
