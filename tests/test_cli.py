@@ -171,6 +171,8 @@ def test_built_in_tables_and_inspect(run):
         ("fit t.csv --target og", "sky, heat, go|“go”"),
         ("fit t.csv --target go --ignore heta", "Did you mean “heat”"),
         ("fit t.csv", "--target"),
+        ("fit t.csv --target go --ignore go", "is the target"),
+        ("fit t.csv --target heat --task regress --set pruning=pep", "classification only"),
         ("fit absent.csv --target go", "absent.csv"),
         ("fit t.csv --target go --model c4.5", "Did you mean “c45”"),
         ("fit t.csv --target go --set maxdepth=2", "Did you mean “max_depth”"),
@@ -231,3 +233,11 @@ def test_a_console_that_is_not_utf8(melons, encoding):
     assert ("“纹理”的信息增益最大" if encoding == "gbk" else "0.381") in done.stdout.decode(
         encoding
     )
+
+
+def test_a_decimal_comma_means_in_prediction_what_it_meant_in_training(run):
+    run("fit t.csv --target y --model id3 --save m.chalk", t="v;y\n1.100,5;low\n8.000,5;high\n")
+    assert run("predict m.chalk n.csv --json", n="v\n9.500\n1.200\n").json["predictions"] == [
+        "high",
+        "low",
+    ]

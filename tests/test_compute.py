@@ -1,19 +1,24 @@
 """Tiers and threads."""
 
+import itertools
 import multiprocessing
 import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 import pytest
 
 import chalklearn as ck
+from chalklearn import compute
 from chalklearn.progress import Listener, listening
 from chalklearn.trees import merging, sorting
+from chalklearn.trees.kernels.layout import cells_of
+from chalklearn.trees.kernels.routing import LANES, descend
 
 ESTIMATORS = [ck.ID3Classifier, ck.C45Classifier, ck.CARTClassifier, ck.CARTRegressor]
 
@@ -117,7 +122,7 @@ PREDICT_MANY = """
 import numpy as np, chalklearn as ck
 from chalklearn.trees.kernels.routing import descend
 model = ck.CARTClassifier().fit([[0], [1]], [0, 1])
-print(model.predict(np.ones((2_000_000, 1))).sum(), descend.tier(0) is not descend.python)
+print(model.predict(np.ones((2_000_000, 1))).sum(), descend.tier(0).is_compiled)
 """
 
 
@@ -142,3 +147,23 @@ def test_long_work_reports_progress_and_can_be_cancelled(compiled):
 
     with listening(Impatient()), pytest.raises(KeyboardInterrupt):
         leaves()
+
+
+def test_a_damaged_cache_is_made_again(tmp_path):
+    run(PREDICT_MANY, CHALKLEARN_CACHE=str(tmp_path))
+    for index in (indices := list(tmp_path.rglob("*.nbi"))):
+        index.write_bytes(b"")
+    assert indices and run(PREDICT_MANY, CHALKLEARN_CACHE=str(tmp_path)).stdout == "2000000 True\n"
+
+
+def test_a_job_that_outruns_its_estimate_changes_tier(monkeypatch):
+    monkeypatch.delenv("CHALKLEARN_TIER", raising=False)
+    job = compute.Kernel(descend.python).tier(0)
+    model, reached = ck.CARTClassifier().fit([[0], [1]], [0, 1]), np.zeros(1, np.int64)
+    arguments = model.tree_.routes, cells_of(np.ones((1, 1))), 0, np.empty(LANES, np.int64), reached
+    clock = itertools.count(step=10)
+    monkeypatch.setattr(compute, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    job(*arguments)
+    assert not job.is_compiled
+    job(*arguments)
+    assert job.is_compiled and reached[0] == 2

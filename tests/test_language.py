@@ -38,7 +38,6 @@ styles = st.sampled_from(["plain", "score"])
         (Number(6.02214076e23), "6.02214e+23"),
         (Number(sys.float_info.max), "1.79769e+308"),
         (Number(float("nan")), "nan"),
-        (Number(1 / 3, at_least=1 / 3), "0.3333333333333333"),
         (Number(0.1234564, at_least=0.1234562), "0.1234564"),
         (score(0.38059), "0.381"),
         (Number(1 / 3, at_least=1 / 3), "0.333334"),

@@ -7,15 +7,19 @@ threads share arrays with no reference counting. When it needs more room it says
 
 import hashlib
 import os
+import shutil
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
 from functools import cache, cached_property
+from inspect import isfunction
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, Generic, ParamSpec, Self, TypeVar
 
 from chalklearn.language import ChalkError, Message, say
@@ -63,15 +67,17 @@ class Kernel(Generic[P, R]):
         self._compiled: Callable[P, R] | None = None
         self._seconds = 0.0
 
-    def tier(self, seconds: float) -> Callable[P, R]:
-        """The tier for a job that would take about `seconds` in plain Python."""
+    def tier(self, seconds: float) -> "Job[P, R]":
+        """What to call for a job that would take about `seconds` in plain Python."""
+        return Job(self, seconds)
+
+    def _charge(self, seconds: float) -> Callable[P, R] | None:
+        """The compiled kernel, if it is worth having after this much more work."""
         forced = os.environ.get("CHALKLEARN_TIER")
         if forced == "python":
-            return self.python
-        if self._compiled is None:
-            self._seconds += seconds
-            if forced != "compiled" and not self._worth_compiling():
-                return self.python
+            return None
+        self._seconds += seconds
+        if self._compiled is None and (forced == "compiled" or self._worth_compiling()):
             with _lock:
                 self._compiled = self._compiled or self._compile()
         return self._compiled
@@ -86,7 +92,7 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def _cache(self) -> Path:
-        """A folder named after every source file beside the kernel's own.
+        """A folder named after every source file beside the kernel's own, or beside a helper's.
 
         Numba looks only at the kernel's file, and would miss a change to a helper in another.
         """
@@ -94,9 +100,9 @@ class Kernel(Generic[P, R]):
 
         from platformdirs import user_cache_path
 
-        folder = Path(self.python.__code__.co_filename).parent
-        digest = hashlib.sha256(ascii((folder, sys.version, version("numba"))).encode())
-        for path in [Path(__file__), *sorted(folder.glob("*.py"))]:
+        folders = sorted(_folders(self.python))
+        digest = hashlib.sha256(ascii((folders, sys.version, version("numba"))).encode())
+        for path in [Path(__file__), *(p for f in folders for p in sorted(f.glob("*.py")))]:
             digest.update(path.read_bytes())
         root = os.environ.get("CHALKLEARN_CACHE") or user_cache_path("chalklearn", appauthor=False)
         return Path(root) / digest.hexdigest()[:16]
@@ -115,6 +121,41 @@ class Kernel(Generic[P, R]):
             finally:
                 numba.config.CACHE_DIR = theirs
         return compiled
+
+
+class Job(Generic[P, R]):
+    """A kernel in the tier that suits one job. If plain Python outruns the estimate, as on a very
+    deep tree, a later call changes tier. So long work should be done in several calls.
+    """
+
+    def __init__(self, kernel: Kernel[P, R], seconds: float) -> None:
+        self._kernel, self._credit = kernel, seconds
+        self._compiled = kernel._charge(seconds)
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._compiled is not None
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        if self._compiled is None and self._credit < 0:
+            self._compiled, self._credit = self._kernel._charge(-self._credit), 0.0
+        if self._compiled is None:
+            start = time.perf_counter()
+            result = self._kernel.python(*args, **kwargs)
+            self._credit -= time.perf_counter() - start
+            return result
+        try:
+            return self._compiled(*args, **kwargs)
+        except (EOFError, UnpicklingError, OSError):  # the cache is damaged, or the disk is full
+            shutil.rmtree(self._kernel._cache, ignore_errors=True)
+            return self._compiled(*args, **kwargs)
+
+
+def _folders(function: Callable[..., Any]) -> set[Path]:
+    """Where a function and the helpers that it calls are written."""
+    called = (function.__globals__.get(name) for name in function.__code__.co_names)
+    below = (_folders(other) for other in called if isfunction(other) and other is not unsigned)
+    return {Path(function.__code__.co_filename).parent}.union(*below)
 
 
 @cache

@@ -14,12 +14,12 @@ from sklearn.utils import Tags, check_random_state
 from chalklearn.language import ChalkError, Value, say, suggestion
 from chalklearn.table.intake import Array, Source, as_source
 from chalklearn.table.schema import Column, Schema
+from chalklearn.table.spelling import label_value
 from chalklearn.table.target import (
     Classes,
     encode_classes,
     encode_numbers,
     encode_weights,
-    label_value,
     learn_classes,
     target_name,
 )
@@ -37,6 +37,10 @@ class Rows(NamedTuple):
     target: Array
     weight: Array | None
     numbers: Array  # what the user calls each row, from 1
+
+    @property
+    def total_weight(self) -> float:
+        return float(len(self.target) if self.weight is None else self.weight.sum())
 
     def take(self, rows: Array) -> "Rows":
         weight = None if self.weight is None else self.weight[rows]
@@ -70,6 +74,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def explain_prediction(self, row: Any) -> Working:
         """Why one row gets its answer."""
         raise NotImplementedError
+
+    def _validation_share(self) -> float:
+        """The share of its rows that `fit` has to hold out if it is given no validation rows."""
+        return 0.0
 
     def _arrays(self) -> dict[str, Array]:
         """What was learned, for the model file. No array may hold objects."""
@@ -152,29 +160,28 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The fitted model as JSON values and arrays."""
-        heading = self._fitted()
+        heading, arrays = self._fitted(), self._arrays()
         facts = {"schema": asdict(heading.schema), "target": heading.target, "classes": None}
         if classes := heading.classes:
-            is_dates = classes.labels.dtype.kind in "MmS"
+            as_objects = classes.labels.dtype == object
+            arrays["labels"] = classes.labels.astype(str) if as_objects else classes.labels
             facts["classes"] = {
-                "labels": (classes.labels.astype(str) if is_dates else classes.labels).tolist(),
-                "dtype": classes.labels.dtype.str,
+                "as_objects": as_objects,
                 "order": classes.order.tolist(),
                 "declared": classes.declared,
             }
-        return facts | {"fingerprint": self.fingerprint_}, self._arrays()
+        return facts | {"fingerprint": self.fingerprint_}, arrays
 
     def _set_state(self, facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> Self:
         stored, classes = facts["schema"], None
-        columns = [c | {"categories": tuple(c["categories"])} for c in stored["columns"]]
-        schema = Schema(
-            tuple(Column(**column) for column in columns), stored["named"], tuple(stored["markers"])
-        )
+        columns = [Column(**c | {"categories": tuple(c["categories"])}) for c in stored["columns"]]
+        reading = tuple(stored["markers"]), tuple(stored["conventions"])
+        schema = Schema(tuple(columns), stored["named"], *reading)
         if is_classifier(self):
             found = facts["classes"]
-            labels, order = np.array(found["labels"], found["dtype"]), np.array(found["order"])
-            classes = Classes(labels, order, int(found["declared"]))
-            if sorted(order) != list(range(len(labels))):
+            labels = arrays["labels"].astype(object) if found["as_objects"] else arrays["labels"]
+            classes = Classes(labels, np.array(found["order"]), int(found["declared"]))
+            if sorted(classes.order) != list(range(len(labels))):
                 raise ValueError("the classes do not match their order")
         self.heading_ = Heading(schema, str(facts["target"]), classes)
         self.fingerprint_ = facts["fingerprint"]

@@ -143,3 +143,42 @@ def test_a_gap_in_the_target_is_never_a_class(y):
 def test_a_target_of_words_is_no_quantity():
     with pytest.raises(ChalkError, match="must hold numbers"):
         encode_numbers(["a", "b"])
+
+
+def test_true_is_1_and_1_is_1_point_0():
+    assert_array_equal(encoded({"a": [False, True]}, {"a": [1.0, 0.0]})[:, 0], [1, 0])
+    codes = encoded({"a": [0.0, -0.0, 1.0]}, {"a": ["0", "1.0", "TRUE"]}, categorical="a")
+    assert_array_equal(codes[:, 0], [0, 1, 1])
+
+
+def test_a_column_of_nothing_but_new_categories_is_remarked_on(caplog):
+    encoded({"a": ["x", "y"]}, {"a": ["z"] * 20})
+    assert "No value in column “a” was seen" in caplog.text
+
+
+@pytest.mark.parametrize("dtype", [str, object])
+def test_a_rows_encoding_does_not_depend_on_its_batch(dtype):
+    X = np.array([[cell] for cell in [1.0, "2.50", "5%", "None", *"ABCDE"]], dtype)
+    assert_array_equal([encoded(X, X[i : i + 1])[0] for i in range(len(X))], encoded(X))
+    assert not np.isnan(encoded(X)).any()
+
+
+def test_years_are_column_names():
+    X = pd.DataFrame([[1, 2]], columns=[2020, 2021])
+    assert_array_equal(encoded(X, X[[2021, 2020]]), [[1, 2]])
+
+
+@pytest.mark.parametrize(
+    ("train", "other", "expected"),
+    [
+        (pd.DataFrame({"t": pd.to_timedelta([60, None], unit="s")}), None, [60, NAN]),
+        (np.array([[1], [2]], "m8[m]"), None, [60, 120]),
+        (np.ma.masked_equal([[1], [-9]], -9), None, [1, NAN]),
+        (pd.DataFrame({"c": pd.Categorical(["a", "?"])}), None, [0, NAN]),
+        (pd.DataFrame({"t": pd.to_datetime(["1970-01-02 08:00+08:00"])}), None, [1]),
+        (pl.DataFrame({"n": pl.Series([1, 2], dtype=pl.Int128)}), None, [1, 2]),
+        ({"empty": [None, None]}, {"empty": ["text"]}, [NAN]),
+    ],
+)
+def test_less_usual_columns(train, other, expected):
+    assert_array_equal(encoded(train, other)[:, 0], expected)

@@ -9,6 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from tree_support import book
 
 import chalklearn as ck
+from chalklearn.trees import growth
 
 ESTIMATORS = [ck.ID3Classifier, ck.C45Classifier, ck.CARTClassifier, ck.CARTRegressor]
 
@@ -84,3 +85,33 @@ def test_a_drawn_seed_can_be_explained():
     X, y = book("iris", "en")
     model = ck.CARTClassifier(pruning="rep", random_state=None).fit(X, y)
     assert "grows on 112 rows, and 38 validation rows" in model.explain_fit(X, y).to_text("en")
+
+
+@pytest.mark.parametrize("pruning", ["rep", "pre", "ccp"])
+@pytest.mark.parametrize("limit", [{"min_impurity_decrease": 0.42}, {"min_samples_leaf": 0.42}])
+def test_a_share_is_of_the_rows_that_a_tree_grows_on(pruning, limit):
+    X = np.arange(200)[:, None]
+    assert ck.CARTClassifier(pruning=pruning, **limit).fit(X, X[:, 0] > 99).get_n_leaves() == 2
+
+
+def test_validation_classes_are_matched_by_name():
+    X, y = np.arange(20)[:, None], np.arange(20) // 10
+    model = ck.CARTClassifier(pruning="ccp")
+    assert model.fit(X, y, X_val=X, y_val=y.astype(str)).get_n_leaves() == 2
+    with pytest.raises(ck.ChalkError, match="No class in y_val"):
+        model.fit(X, y, X_val=X, y_val=y + 5)
+
+
+def test_folds_may_be_masks_but_not_empty():
+    X, y = np.arange(20)[:, None], np.arange(20) // 10
+    odd = X[:, 0] % 2 == 1
+    assert ck.CARTClassifier(pruning="ccp", cv=[(odd, ~odd)]).fit(X, y).get_n_leaves() == 2
+    with pytest.raises(ck.ChalkError, match="at least one split"):
+        ck.CARTClassifier(pruning="ccp", cv=[]).fit(X, y)
+
+
+def test_too_many_nodes_are_refused(monkeypatch):
+    monkeypatch.setattr(growth, "MOST_NODES", 1000)
+    codes = np.random.default_rng(0).integers(0, 100, (400, 2))
+    with pytest.raises(ck.ChalkError, match="passed 1000 nodes"):
+        ck.ID3Classifier(categorical=[0, 1]).fit(codes, np.arange(400) % 2)

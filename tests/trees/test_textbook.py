@@ -189,6 +189,9 @@ class TestPruningOnWatermelons:
         model, right, working = self.fitted("pre")
         assert nested(model) == parsed("脐部 {凹陷: 是; 稍凹: 是; 平坦: 否}")
         assert right == [4, 5, 8, 11, 12]
+        shown = [block.id for block in working.find("steps").blocks if hasattr(block, "id")]
+        assert shown == ["node-1", "node-2", "node-4", "pruning"]
+        assert "a leaf gets 4 wrong, and the split 2. That is better" in working.to_text("en")
         sevenths = {r[1]: [round(7 * a) for a in r[5:7]] for r in rows_of(working, "pruning.table")}
         assert sevenths == {ROOT: [3, 5], "脐部 = 凹陷": [5, 4], "脐部 = 稍凹": [5, 5]}
 

@@ -153,3 +153,35 @@ def test_a_large_offset_in_the_target_costs_no_digits():
     X, y = np.arange(6)[:, None], 1e12 + np.array([0, 0, 0, 0.25, 0.25, 0.25])
     model = ck.CARTRegressor().fit(X, y)
     assert model.get_n_leaves() == 2 and (model.predict(X) == y).all()
+
+
+@pytest.mark.parametrize("offset", [1e5, 1.7e9])
+def test_a_large_offset_in_the_target_keeps_ties(offset):
+    rng = np.random.default_rng(0)
+    age = rng.integers(0, 12, 4000)
+    X, y = np.column_stack([age, 2020 - age]), rng.normal(size=4000) / 100 + offset
+    model = ck.CARTRegressor(max_depth=3).fit(X, y)
+    assert model.feature_importances_.tolist() == [1, 0]
+    assert "A tie between x0, x1" in model.explain_fit(X, y).to_text("en")
+    assert (
+        len({box.label.value for box in model.describe().find("tree").nodes if box.kind == "leaf"})
+        > 1
+    )
+
+
+def test_one_very_heavy_row():
+    X, weights = np.arange(200)[:, None], np.append(1e12, np.ones(199))
+    assert ck.CARTClassifier().fit(X, X[:, 0] >= 100, weights).get_n_leaves() == 2
+
+
+def test_no_rule_claims_a_new_category_that_goes_elsewhere():
+    homes = ["own", "own", *"abcde", *["rent"] * 19]
+    model = ck.CARTClassifier().fit({"h": homes}, [home == "rent" for home in homes])
+    assert model.predict({"h": ["new"]})[0]
+    assert "h ∈ {a, b, c, d, e, own} then y = False" in str(model.rules())
+
+
+def test_a_branch_names_only_categories_that_can_get_there():
+    model = ck.CARTRegressor().fit({"c": list("abc")}, [0, 1, 9])
+    edges = [box.edge.items for box in model.describe().find("tree").nodes[1:]]
+    assert edges == [("a", "b"), ("a",), ("b",), ("c",)]

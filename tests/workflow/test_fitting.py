@@ -44,6 +44,9 @@ def test_folds_hold_out_each_row_once(classes, count):
         "编号",
         "序号",
         "学号",
+        "学籍号",
+        "序 号",
+        "S/N",
         "student_id",
         "PassengerId",
         "column_1",
@@ -151,3 +154,24 @@ def test_a_class_with_one_row(rows, pruning):
 def test_rows_are_named_as_in_the_users_table():
     table = {"x": [1, 2, 3, 4, 5], "y": ["a", None, "a", "b", "b"]}
     assert "D = {1, 3, 4, 5}" in ck.fit_table(table, "y").report().to_text("en")
+
+
+@pytest.mark.parametrize("rows", [10, 30])
+def test_the_baseline_of_a_balanced_table_is_one_half(rows):
+    outcome = ck.fit_table({"x": range(rows), "y": ["a", "b"] * (rows // 2)}, "y")
+    assert outcome.summary()["test"]["baseline"]["accuracy"] == 0.5
+    assert "no better than the baseline" in outcome.report().to_text("en")
+
+
+@pytest.mark.parametrize("options", [{}, {"split": (8, 2)}])
+def test_the_rows_said_to_be_learned_are_those_at_the_root(options):
+    outcome = ck.fit_table(noisy(40), "y", parameters={"pruning": "rep"}, **options)
+    rows = outcome.summary()["rows"]
+    assert rows["train"] == outcome.model.tree_.nodes.weight[0] == 3 * rows["validation"]
+    assert "learned whole" not in outcome.report().to_text("en")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_columns_kind_does_not_depend_on_the_split(seed):
+    table = {"grade": [*"123456789"] * 10 + ["A", "B", "C"], "y": [0, 1, 1] * 31}
+    assert ck.fit_table(table, "y", seed=seed).model.heading_.schema.columns[0].categories

@@ -43,6 +43,7 @@ def test_a_model_comes_back_whole(cls, table, tmp_path):
         [True, False],
         [1.0, 2.0],
         [2**62, 1],
+        ["好".encode(), b"x"],
         [date(2026, 1, 1), date(2026, 1, 2)],
     ],
 )

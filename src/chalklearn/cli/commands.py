@@ -75,7 +75,7 @@ def fit(
         seed=seed,
     )
     if save:
-        applying.remember_markers(outcome.model, read_options)
+        applying.remember_reading(outcome.model, read_options, table)
         model_file.save(outcome.model, save)
         notice(say("cli.wrote", path=save))
     steps = steps or nodes is not None
@@ -148,6 +148,7 @@ def explain(
         if row is not None and not 1 <= row <= frame.height:
             raise ChalkError("workflow.no_such_row", row=row, count=frame.height)
         working = model.explain_prediction(frame[(row or 1) - 1])
+        working = replace(working, title=say("cli.why_row", row=row or 1))
     _save_reports(working, report or [], output)
     return working.to_dict(output.language) if output.json else working
 

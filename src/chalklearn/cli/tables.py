@@ -1,6 +1,6 @@
 """The DATA argument: a file, or the name of a built-in table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,9 +10,10 @@ import polars as pl
 
 from chalklearn import datasets
 from chalklearn.cli.options import Reading, items
-from chalklearn.language import LANGUAGES
+from chalklearn.language import LANGUAGES, ChalkError
 from chalklearn.progress import notice
 from chalklearn.table.kinds import Kind
+from chalklearn.table.names import match_column
 from chalklearn.table.reader import LoadedTable, ReadOptions, load_table
 from chalklearn.workflow.applying import reading_for
 
@@ -33,16 +34,22 @@ def language_of(data: str, target: str | None, lang: str) -> str:
 def read_options(reading: Reading, target: str | None = None) -> ReadOptions:
     """The target is read even if `--use` does not list it."""
     lists = {name: items(getattr(reading, name)) for name in ("missing", "ignore", "categorical")}
+    if target is not None and match_column(target, lists["ignore"]):
+        raise ChalkError("cli.target_ignored", name=target)
     use = [*items(reading.use), *filter(None, [target])] if reading.use else None
     fields: dict[str, Any] = asdict(reading) | lists | {"use": use}
     return ReadOptions(**fields)
 
 
 def open_table(
-    data: str, options: ReadOptions, lang: str, kinds: Mapping[str, Kind] | None = None
+    data: str,
+    options: ReadOptions,
+    lang: str,
+    kinds: Mapping[str, Kind] | None = None,
+    usual: Sequence[str] = (),
 ) -> LoadedTable:
     if not is_built_in(data):
-        table = load_table(data, options, kinds)
+        table = load_table(data, options, kinds, usual)
     else:
         with TemporaryDirectory() as folder:  # as a file, it obeys every option that a file does
             path = Path(folder) / f"{data}.csv"
@@ -55,7 +62,8 @@ def open_table(
 
 def open_for(model: "Estimator", data: str, reading: Reading, lang: str) -> LoadedTable:
     options, kinds = reading_for(model, read_options(reading))
-    return open_table(data, options, language_of(data, model.heading_.target, lang), kinds)
+    lang = language_of(data, model.heading_.target, lang)
+    return open_table(data, options, lang, kinds, model.heading_.schema.conventions)
 
 
 def settled(frame: pl.DataFrame, target: str) -> pl.DataFrame:

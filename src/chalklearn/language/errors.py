@@ -24,6 +24,9 @@ class ChalkError(ValueError):
 def suggestion(typed: str, names: Sequence[str]) -> Message:
     """A sentence that offers the name nearest to a mistyped one, or else lists the names."""
     folded = {name.casefold(): name for name in names}
+    starting = [name for key, name in folded.items() if key.startswith(typed.casefold().strip())]
+    if len(starting) == 1 and len(typed) > 1:
+        return say("language.did_you_mean", name=starting[0])
     # A cutoff of one half lets a two-character Chinese name match with one character wrong.
     cutoff = 0.5 if len(typed) <= 4 else 0.6
     for nearest in get_close_matches(typed.casefold().strip(), folded, n=1, cutoff=cutoff):

@@ -10,7 +10,7 @@ import polars as pl
 from chalklearn.language import ChalkError, Value, say
 from chalklearn.table.dates import days_if_whole
 from chalklearn.table.numbers import cast_numbers
-from chalklearn.table.source import Log, Source
+from chalklearn.table.source import Log, RawTable
 
 MOST_CELLS = 100_000_000  # a few lines of a sparse file can stand for this many zeros
 
@@ -48,7 +48,7 @@ class _Attribute:
         return "0" if self.kind == "numeric" else None
 
 
-def read_arff(text: str, log: Log) -> Source:
+def read_arff(text: str, log: Log) -> RawTable:
     lines = _lines(text)
     attributes = _declarations(lines)
     omitted = [attribute.omitted for attribute in attributes]
@@ -75,7 +75,7 @@ def read_arff(text: str, log: Log) -> Source:
         columns.append(values)
     log.note(say("table.format", format="ARFF"))
     frame = pl.DataFrame(columns)
-    return Source(frame, place, lambda: frame, log, declared=True)
+    return RawTable(frame, place, lambda: frame, log, declared=True)
 
 
 def _lines(text: str) -> Iterator[tuple[int, list[str]]]:

@@ -14,7 +14,7 @@ from chalklearn.table.dates import ORDERS
 from chalklearn.table.kinds import IN_FILE_FOR_MODEL, Kind, Survey, finite, survey
 from chalklearn.table.numbers import MARKS, cast_numbers
 from chalklearn.table.options import ReadOptions
-from chalklearn.table.source import Log, Source
+from chalklearn.table.source import Log, RawTable
 from chalklearn.table.spelling import as_text, commonest_spellings
 
 _FEW = 100  # categories, up to which Python is quicker than a call to Polars
@@ -22,7 +22,7 @@ _LONG = 50_000  # rows, from which columns are worth a thread each
 
 
 def type_columns(
-    source: Source, wanted: Mapping[str, Kind | None], options: ReadOptions, usual: Sequence[str]
+    source: RawTable, wanted: Mapping[str, Kind | None], options: ReadOptions, usual: Sequence[str]
 ) -> tuple[list[pl.Series], tuple[str, ...]]:
     """The wanted columns, and the conventions that the file proved or was told.
 
@@ -61,7 +61,7 @@ def type_columns(
 
 
 def _examine(
-    column: pl.Series, kind: Kind | None, source: Source, options: ReadOptions
+    column: pl.Series, kind: Kind | None, source: RawTable, options: ReadOptions
 ) -> pl.Series | Survey:
     """The column itself if the file has given it a suitable type, or else a survey of its text."""
     dtype = column.dtype

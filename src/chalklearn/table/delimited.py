@@ -23,7 +23,7 @@ from chalklearn.table.header import ROWS_SEARCHED, Header, find_header
 from chalklearn.table.names import match_column
 from chalklearn.table.options import ReadOptions
 from chalklearn.table.prescan import prescan
-from chalklearn.table.source import Log, Source, at_cell
+from chalklearn.table.source import Log, RawTable, at_cell
 from chalklearn.table.text import decode, find_separator, is_binary
 
 LARGE = 200_000  # bytes
@@ -53,7 +53,7 @@ class Request:
     usual: Sequence[str] = ()
 
 
-def read_delimited(path: Path, request: Request) -> Source:
+def read_delimited(path: Path, request: Request) -> RawTable:
     large = path.stat().st_size > LARGE
     if large and request.options.encoding is None:
         # Polars checks as it goes that the file is UTF-8, which spares a pass over it.
@@ -68,7 +68,7 @@ def read_delimited(path: Path, request: Request) -> Source:
     return _read_any(text, request, log)
 
 
-def _read_any(text: str, request: Request, log: Log) -> Source:
+def _read_any(text: str, request: Request, log: Log) -> RawTable:
     separator = _separator(text, request.options, log)
     records = list(_records(io.StringIO(text, newline=""), separator))
     header = _header(records, request, log)
@@ -87,10 +87,10 @@ def _read_any(text: str, request: Request, log: Log) -> Source:
     body = find_body(_unguard(grid) if "'" in text or '="' in text else grid, header, log)
     if short := body.rows.filter(body.rows.is_in(short)).to_list():
         log.notice(say("table.short_rows", count=len(short), rows=listing(short, limit=6)))
-    return Source(body.frame, body.place, lambda: body.frame, log, assume_point=separator != ";")
+    return RawTable(body.frame, body.place, lambda: body.frame, log, assume_point=separator != ";")
 
 
-def _read_regular(data: Path | bytes, request: Request, log: Log) -> Source:
+def _read_regular(data: Path | bytes, request: Request, log: Log) -> RawTable:
     with io.TextIOWrapper(_opened(data), encoding="utf-8-sig", newline="") as file:
         start = file.read(LARGE)
         separator = _separator(start, request.options, log)
@@ -136,7 +136,7 @@ def _read_regular(data: Path | bytes, request: Request, log: Log) -> Source:
 
     real = [at - 1 for name, at in body.positions.items() if body.frame[name].dtype.is_float()]
     point = any(numbers.proves_point(row[at]) for row in sample for at in real if at < len(row))
-    return Source(
+    return RawTable(
         body.frame, body.place, cells, log, assume_point=separator != ";", proves_point=point
     )
 

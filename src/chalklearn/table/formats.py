@@ -8,7 +8,7 @@ import polars as pl
 from chalklearn.language import ChalkError, say
 from chalklearn.table.delimited import Request, read_delimited
 from chalklearn.table.kinds import data_row
-from chalklearn.table.source import Log, Source
+from chalklearn.table.source import Log, RawTable
 from chalklearn.table.text import decode
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -18,7 +18,7 @@ _MARKUP = re.compile(rb"(?i)\s*(<(\?xml|!doctype|html|table|meta|head|style|div)
 _JSON = re.compile(rb'\s*(\[\s*[\[{]|\{\s*")')
 
 
-def read_source(path: Path, request: Request) -> Source:
+def read_source(path: Path, request: Request) -> RawTable:
     try:
         if path.exists() and not path.is_file():
             raise ChalkError("not_a_file", path=str(path))
@@ -40,7 +40,7 @@ def read_source(path: Path, request: Request) -> Source:
         raise ChalkError("table.damaged", reason=str(error).partition("\n")[0]) from error
 
 
-def _read_single_table(path: Path, start: bytes, request: Request) -> Source:
+def _read_single_table(path: Path, start: bytes, request: Request) -> RawTable:
     # Without byte-order marks and zero bytes, the ASCII in UTF-16 can be matched too.
     ascii_start = start.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
     if start.startswith(b"PAR1\x15"):
@@ -59,10 +59,10 @@ def _read_single_table(path: Path, start: bytes, request: Request) -> Source:
     return read_delimited(path, request)
 
 
-def _read_parquet(path: Path) -> Source:
+def _read_parquet(path: Path) -> RawTable:
     with path.open("rb") as file:
         frame = pl.read_parquet(file)
     if frame.is_empty():
         raise ChalkError("table.empty_file")
     log = Log([say("table.format", format="Parquet")])
-    return Source(frame, lambda _, index: data_row(index), lambda: frame, log, declared=True)
+    return RawTable(frame, lambda _, index: data_row(index), lambda: frame, log, declared=True)

@@ -1,9 +1,11 @@
 """Whatever a user passes as a table, as either a matrix of numbers or a list of typed columns."""
 
+import os
 import sys
-from collections.abc import Mapping, Sequence, Sized
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any, TypeAlias
@@ -14,25 +16,32 @@ import polars as pl
 
 from chalklearn.language import ChalkError
 from chalklearn.table.kinds import parse_column
-from chalklearn.table.spelling import as_text
+from chalklearn.table.spelling import as_text, label_value
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
 
 @dataclass(frozen=True)
 class Source:
-    """A frame or a two-dimensional array. `names` is None unless its columns are named by text."""
+    """A frame, a two-dimensional array, or a dict of columns by position; with or without `names`.
+
+    `ordered` has the positions of categories with a rank, which only pandas can declare.
+    """
 
     data: Any
     names: list[str] | None
+    ordered: frozenset[int] = frozenset()
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.data.shape
+        data = self.data
+        return (len(data[0]), len(data)) if isinstance(data, dict) else data.shape
 
     def numbers(self, positions: Sequence[int]) -> Array | None:
         """These columns as float64, if all hold plain numbers. A float64 array is not copied."""
         data = self.data
+        if isinstance(data, dict):
+            return None
         if list(positions) != list(range(self.shape[1])):
             data = data.iloc[:, positions] if is_pandas(data) else data[:, positions]
         if isinstance(data, np.ndarray):
@@ -41,23 +50,15 @@ class Source:
             plain = all(dtype.kind in "iuf" for dtype in data.dtypes)
             return data.to_numpy(np.float64, na_value=np.nan) if plain else None
         plain = all(dtype.is_integer() or dtype.is_float() for dtype in data.dtypes)
-        return np.asarray(data.to_numpy(), np.float64) if plain else None
+        return data.cast(pl.Float64).to_numpy() if plain else None
 
-    def column(self, position: int, name: str) -> pl.Series:
+    def column(self, position: int, name: str, infer: bool = False) -> pl.Series:
+        """See `as_series`."""
         data = self.data
-        return as_series(data.iloc[:, position] if is_pandas(data) else data[:, position], name)
-
-    def pick(self, rows: Array, names: Sequence[str]) -> Any:
-        """Part of a named frame, as a frame of the same kind."""
-        part = self.data[list(names)]
-        if len(rows) == len(part):
-            return part
-        return part.iloc[rows] if is_pandas(part) else part[rows]
-
-    def is_ordered(self, position: int) -> bool:
-        """Only pandas can say that categories have a rank, and not just a listed order."""
-        dtype = self.data.dtypes.iloc[position] if is_pandas(self.data) else None
-        return bool(getattr(dtype, "ordered", False))
+        if isinstance(data, dict):
+            return as_series(data[position], name, infer)
+        cells = data.iloc[:, position] if is_pandas(data) else data[:, position]
+        return as_series(cells, name, infer)
 
 
 def is_pandas(data: object) -> bool:
@@ -66,15 +67,23 @@ def is_pandas(data: object) -> bool:
 
 def as_source(table: Any) -> Source:
     """Frames, dicts of columns, arrays, and lists of rows or of dicts."""
+    if isinstance(table, Source):
+        return table
+    if isinstance(table, np.ma.MaskedArray):
+        table = np.ma.filled(table.astype(float if table.dtype.kind in "iuf" else object), np.nan)
     if isinstance(table, np.ndarray) and table.ndim == 2 and table.dtype.kind == "f" and table.size:
         return Source(np.asarray(table), None)
+    if isinstance(table, str | os.PathLike):
+        raise ChalkError("table.path_for_table", path=str(table))
     if isinstance(table, list | tuple) and table and isinstance(table[0], Mapping):
         keys = dict.fromkeys(key for row in table for key in row)
         table = {key: [row.get(key) for row in table] for key in keys}
     if isinstance(table, Mapping) and not hasattr(table, "toarray"):  # some sparse arrays are dicts
-        columns = [as_series(cells, str(name)) for name, cells in table.items()]
-        _check_lengths(columns)
-        table = pl.DataFrame(columns)
+        _check_lengths(list(table.values()))
+        size = len(next(iter(table.values()), ()))
+        if not size:
+            raise ChalkError("table.nothing_to_use", rows=0, columns=len(table))
+        return Source(dict(enumerate(table.values())), _names(map(str, table)))
     if not (isinstance(table, pl.DataFrame) or nw.dependencies.is_pandas_dataframe(table)):
         if isinstance(table, pl.LazyFrame):
             table = table.collect()
@@ -82,12 +91,19 @@ def as_source(table: Any) -> Source:
             table = nw.from_native(table, eager_only=True).to_polars()
         else:
             return Source(_as_array(table), None)
-    names = list(table.columns)
     if not all(table.shape):
         raise ChalkError("table.nothing_to_use", rows=table.shape[0], columns=table.shape[1])
+    ranked = [getattr(dtype, "ordered", False) for dtype in table.dtypes]
+    return Source(table, _names(table.columns), frozenset(np.flatnonzero(ranked).tolist()))
+
+
+def _names(labels: Iterable[Any]) -> list[str] | None:
+    """Years are names as good as any, but 0, 1, 2, … are how pandas says that there are none."""
+    labels = list(labels)
+    names = [str(label) for label in labels]
     if len(set(names)) < len(names):
-        raise ChalkError("table.same_name", name=str(max(names, key=names.count)))
-    return Source(table, names if all(isinstance(name, str) for name in names) else None)
+        raise ChalkError("table.same_name", name=Counter(names).most_common(1)[0][0])
+    return None if labels == list(range(len(labels))) else names
 
 
 def _check_lengths(parts: Sequence[Sized]) -> None:
@@ -109,7 +125,7 @@ def _as_array(table: Any) -> Array:
 def as_one_row(row: Any) -> Source:
     """A table of one row, from such a table or from a dict, a Series or a flat sequence."""
     if nw.dependencies.is_pandas_series(row):
-        row = row.to_dict() if all(isinstance(name, str) for name in row.index) else row.tolist()
+        row = row.to_dict() if _names(row.index) else row.tolist()
     if isinstance(row, Mapping):
         row = [row]
     elif isinstance(row, np.ndarray):
@@ -122,8 +138,12 @@ def as_one_row(row: Any) -> Source:
     return source
 
 
-def as_series(cells: Any, name: str) -> pl.Series:
-    """One column as Polars holds it, with neither pandas nor pyarrow needed."""
+def as_series(cells: Any, name: str, infer: bool = False) -> pl.Series:
+    """One column as Polars holds it, with neither pandas nor pyarrow needed.
+
+    Numbers may come mixed with text, or in an array of text. When a column is learned, `infer` lets
+    the rules for a file decide what it holds. Later it stays text, for the schema to read.
+    """
     if isinstance(cells, pl.Series):
         return cells.alias(name)
     if is_pandas(cells):
@@ -131,39 +151,40 @@ def as_series(cells: Any, name: str) -> pl.Series:
             labels = as_text(as_series(cells.cat.categories.to_series(), name))
             codes = pl.Series(cells.cat.codes.to_numpy()).replace(-1, None)
             return labels.cast(pl.Enum(labels)).gather(codes)
-        if cells.dtype.kind == "M":
-            return pl.Series(name, cells.dt.tz_localize(None).to_numpy("datetime64[us]"))
-        if cells.dtype.kind in "iuf" and not (cells.dtype.kind != "f" and cells.hasnans):
-            return pl.Series(name, cells.to_numpy())
-        cells = cells.to_numpy(object, na_value=None)
-    if isinstance(cells, np.ndarray) and cells.dtype.kind in "US":
-        # An array of text has no other way to hold a column of numbers.
-        return parse_column(pl.Series(name, cells.astype(str)))
-    if isinstance(cells, np.ndarray) and cells.dtype.kind == "M":
-        return pl.Series(name, cells.astype("datetime64[us]"))
-    if isinstance(cells, np.ndarray) and cells.dtype.kind != "O":
-        return pl.Series(name, cells)
-    return _from_objects(list(cells), name)
+        if cells.dtype.kind in "Mm":  # a time with a zone comes out in UTC
+            cells = cells.to_numpy(f"{cells.dtype.kind}8[us]")
+        elif cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and not cells.hasnans):
+            cells = cells.to_numpy()
+        else:
+            cells = cells.to_numpy(object, na_value=None)
+    kind = cells.dtype.kind if isinstance(cells, np.ndarray) else "O"
+    if kind in "US":
+        text = pl.Series(name, cells.astype(str))
+        return parse_column(text) if infer else text
+    if kind == "O":
+        return _from_objects(list(cells), name, infer)
+    return pl.Series(name, cells.astype(f"{kind}8[us]") if kind in "Mm" else cells)
 
 
-def _from_objects(cells: list[Any], name: str) -> pl.Series:
-    types = set(map(type, cells)) - {type(None)}
-    if types <= {str}:
+def _from_objects(cells: list[Any], name: str, infer: bool) -> pl.Series:
+    if set(map(type, cells)) <= {str, type(None)}:
         return pl.Series(name, cells, pl.String)
     pandas = sys.modules.get("pandas")
     gaps = (None, pandas.NA, pandas.NaT) if pandas else (None,)
     cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
     cells = [None if any(c is gap for gap in gaps) or c != c else c for c in cells]
     types = set(map(type, cells)) - {type(None)}
-    if types in ({bool}, {date}) or all(issubclass(kind, datetime) for kind in types):
+
+    def all_are(kinds: Any) -> bool:
+        return all(issubclass(kind, kinds) for kind in types)
+
+    if types in ({bool}, {date}, {str}) or all_are(datetime) or all_are(timedelta):
         return pl.Series(name, cells)
     if types == {int} and all(abs(cell or 0) < 2**63 for cell in cells):
         return pl.Series(name, cells, pl.Int64)
-    if all(issubclass(kind, Real | Decimal) for kind in types):
-        return pl.Series(
-            name, [None if cell is None else float(cell) for cell in cells], pl.Float64
-        )
-    text = pl.Series(name, [None if cell is None else str(cell) for cell in cells], pl.String)
-    # Numbers or dates mixed with text follow the rules for a file: "?" is a gap, "12 kg" an error.
-    mixed = types != {str} and all(issubclass(kind, str | Real | date) for kind in types)
-    return parse_column(text) if mixed else text.cast(pl.Categorical) if types - {str} else text
+    if all_are(Real | Decimal):
+        return pl.Series(name, [None if c is None else float(c) for c in cells], pl.Float64)
+    text = pl.Series(name, [None if c is None else label_value(c) for c in cells], pl.String)
+    if not all_are(str | Real | date):
+        return text.cast(pl.Categorical)
+    return parse_column(text) if infer else text

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from chalklearn.language import ChalkError, suggestion
 
@@ -22,5 +23,6 @@ def find_column(typed: str, names: Sequence[str]) -> str:
     return found
 
 
+@lru_cache(maxsize=2**15)
 def _plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -4,6 +4,7 @@ In the matrix a number is itself, a date is days since 1970-01-01, a category is
 the column's `categories`, and a gap is NaN.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -21,7 +22,9 @@ from chalklearn.table.names import find_column, match_column
 from chalklearn.table.spelling import as_text, commonest_spellings, spelling_key
 
 MOST_CATEGORIES = 50_000
+MANY_ROWS = 20  # that all of so many are new is more likely a mistake than chance
 ALWAYS_MISSING = ("", "?", "#N/A")
+TRUTHS = {"1": "true", "0": "false", "true": "1", "false": "0"}
 EPOCH = datetime(1970, 1, 1)
 
 
@@ -51,6 +54,9 @@ class Column:
             text = cells if isinstance(cells.dtype, pl.Enum) else as_text(cells)
             found = text.unique().drop_nulls()
             codes = pl.Series([self.code(name) for name in found], dtype=pl.Float64)
+            if self.categories and len(cells) >= MANY_ROWS and codes.null_count() == len(codes):
+                known = listing(list(self.categories), limit=5)
+                notice(say("table.all_unseen", name=self.name, known=known))
             return text.replace_strict(found, codes, return_dtype=pl.Float64).to_numpy()
         if cells.dtype == pl.String or cells.dtype in (pl.Categorical, pl.Enum):
             cells = parse_column(cells.cast(pl.String), self.kind)
@@ -59,16 +65,22 @@ class Column:
                 raise ChalkError("table.needs_dates", name=self.name)
             raise ChalkError("table.needs_numbers", name=self.name)
         if self.kind == "date":
-            moments = cells.cast(pl.Datetime("ms")) if cells.dtype == pl.Date else cells
-            return moments.dt.replace_time_zone(None).dt.epoch("ms").to_numpy() / 86_400_000
+            return cells.dt.epoch("ms").to_numpy() / 86_400_000
         if cells.dtype == pl.Duration:
             return cells.dt.total_microseconds().to_numpy() / 1e6
         return cells.cast(pl.Float64).to_numpy()
 
     def code(self, text: str) -> int | None:
-        """The category that is spelled this way, or differs only in case and outer spaces."""
+        """The category that is spelled this way, or differs only in case or outer spaces.
+
+        Failing that, 1.0 is the code 1, and true and false are 1 and 0.
+        """
         exact, loose = self._codes
-        return exact[text] if text in exact else loose.get(spelling_key(text, self.keep_case))
+        if text in exact:
+            return exact[text]
+        key = spelling_key(text, self.keep_case)
+        whole = re.sub(r"^(-?\d+)\.0+$", r"\1", key)
+        return next((loose[k] for k in (key, whole, TRUTHS.get(whole)) if k in loose), None)
 
     @cached_property
     def _codes(self) -> tuple[dict[str, int], dict[str, int]]:
@@ -80,13 +92,14 @@ class Column:
 class Schema:
     """`named` is False if the columns had no names, and are called x0, x1, and so on.
 
-    `markers` are the words that the user declared missing in the training file. A file to
-    predict for is read with them too.
+    `markers` are the words that the user declared missing in the training file, and `conventions`
+    its decimal mark and order of dates. A file to predict for is read with them too.
     """
 
     columns: tuple[Column, ...]
     named: bool
     markers: tuple[str, ...] = ()
+    conventions: tuple[str, ...] = ()
 
     @classmethod
     def learn(cls, source: Source, categorical: Any = None, keep_case: bool = False) -> "Schema":
@@ -97,7 +110,9 @@ class Schema:
         columns = (
             Column(name)
             if plain and j not in codes
-            else _learn_column(source.column(j, name), j in codes, source.is_ordered(j), keep_case)
+            else _learn_column(
+                source.column(j, name, j not in codes), j in codes, j in source.ordered, keep_case
+            )
             for j, name in enumerate(names)
         )
         return cls(tuple(columns), source.names is not None)
@@ -106,16 +121,21 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    @cached_property
+    def category_counts(self) -> Array:
+        """How many categories each column has; 0 where its values have an order."""
+        return np.array([len(c.categories) * (c.kind == "categorical") for c in self.columns])
+
     def positions(self, source: Source) -> Sequence[int]:
         """Where each column is in a table: by name if both have names, and otherwise in order."""
         if not self.named or source.names is None or source.names == self.names:
             return range(len(self.columns))
-        found = [match_column(name, source.names) for name in self.names]
+        found, ours = [match_column(name, source.names) for name in self.names], set(self.names)
         # A loose match may not take a column that another has by its exact name.
         lacking: list[Value] = [
             name
             for name, match in zip(self.names, found, strict=True)
-            if match is None or (match != name and match in self.names)
+            if match is None or (match != name and match in ours)
         ]
         if lacking:
             has = listing(list(source.names), limit=20)
@@ -176,17 +196,21 @@ def _learn_column(cells: pl.Series, is_codes: bool, is_ordered: bool, keep_case:
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
         raise ChalkError("table.unusable_column", name=name, kind=str(dtype))
     if isinstance(dtype, pl.Enum):
-        categories = dtype.categories.to_list()
+        categories = [text for text in dtype.categories if not _is_gap(text)]
+    elif cells.null_count() == len(cells):
+        categories = []  # so that whatever comes later is a gap too
     elif not is_codes and dtype in (pl.Date, pl.Datetime):
         return Column(name, "date")
-    elif not is_codes and (dtype.is_numeric() or dtype in (pl.Duration, pl.Null)):
+    elif not is_codes and (dtype.is_numeric() or dtype == pl.Duration):
         return Column(name)
     elif dtype not in (pl.String, pl.Categorical):
-        categories = as_text(cells.unique().sort()).drop_nulls().to_list()
+        categories = (
+            as_text(cells.unique().sort()).drop_nulls().unique(maintain_order=True).to_list()
+        )
     else:
         counts = as_text(cells).alias("text").drop_nulls().value_counts()
-        if dtype == pl.String and not is_codes and (stray := stray_cell(counts["text"])):
-            raise ChalkError("table.stray_in_frame", name=name, cell=stray)
+        if dtype == pl.String and not is_codes:
+            refuse_stray_cell(counts["text"].alias(name))
         spelling, merged = spellings(name, dict(counts.rows()), keep_case)
         categories = sorted(set(spelling.values()))
         if merged:
@@ -195,6 +219,12 @@ def _learn_column(cells: pl.Series, is_codes: bool, is_ordered: bool, keep_case:
         count = len(categories)
         raise ChalkError("table.many_categories", name=name, count=count, limit=MOST_CATEGORIES)
     return Column(name, "ordered" if is_ordered else "categorical", tuple(categories), keep_case)
+
+
+def refuse_stray_cell(distinct: pl.Series) -> None:
+    """One `12 kg` among numbers must not turn them into categories."""
+    if stray := stray_cell(distinct):
+        raise ChalkError("table.stray_in_frame", name=distinct.name, cell=stray)
 
 
 def spellings(

@@ -24,7 +24,7 @@ class Log:
 
 
 @dataclass(frozen=True)
-class Source:
+class RawTable:
     """A table's named columns: typed where the file leaves no doubt, and otherwise text.
 
     `place` says where a user finds a column's cell, given the row's index, and `cells` gives

@@ -9,12 +9,17 @@ import polars as pl
 def as_text(column: pl.Series) -> pl.Series:
     """Any column as text, with 3.0 as `3`, so that it names the same category in any format."""
     if column.dtype.is_float():
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0").replace("-0", "0")
     if column.dtype == pl.Duration:
         return column.dt.to_string("polars")
     if column.dtype == pl.Datetime:
         return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f")
     return column.cast(pl.String)
+
+
+def label_value(label: object) -> str:
+    """One value as a name, such as a class: as `as_text` gives it, and never rounded."""
+    return str(label + 0.0).removesuffix(".0") if isinstance(label, float) else str(label)
 
 
 def spelling_key(text: str, keep_case: bool = False) -> str:

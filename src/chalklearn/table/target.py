@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from chalklearn.language import ChalkError, Value
+from chalklearn.language import ChalkError
 from chalklearn.table.intake import Array, as_series, is_pandas
-from chalklearn.table.spelling import as_text
+from chalklearn.table.spelling import as_text, label_value
 
 LARGEST_TARGET = 1e100  # its square, summed over the rows, must stay finite
 
@@ -27,11 +27,6 @@ class Classes:
 def target_name(y: Any) -> str:
     name = y.columns[0] if hasattr(y, "columns") else getattr(y, "name", None)
     return name if isinstance(name, str) and name else "y"
-
-
-def label_value(label: Any) -> Value:
-    """A class as it is shown. It is a name, so it is never rounded."""
-    return str(label).removesuffix(".0") if isinstance(label, float) else str(label)
 
 
 def learn_classes(y: Any) -> tuple[Classes, Array]:
@@ -75,8 +70,8 @@ def _distinct(values: Array) -> tuple[Array, Array]:
 def encode_classes(y: Any, labels: Array) -> Array:
     """Each row's index among known classes; -1, which is never right, for any other."""
     classes, codes = learn_classes(y)
-    index = {label: code for code, label in enumerate(labels.tolist())}
-    return np.array([index.get(label, -1) for label in classes.labels.tolist()])[codes]
+    index = {label_value(label): code for code, label in enumerate(labels)}
+    return np.array([index.get(label_value(label), -1) for label in classes.labels])[codes]
 
 
 def encode_numbers(y: Any) -> Array:

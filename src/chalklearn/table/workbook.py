@@ -19,7 +19,7 @@ from chalklearn.table.dates import days_if_whole
 from chalklearn.table.header import find_header
 from chalklearn.table.names import match_column
 from chalklearn.table.options import ReadOptions
-from chalklearn.table.source import Log, Source
+from chalklearn.table.source import Log, RawTable
 
 _DAMAGE = (
     *(calamine.CalamineError, BadZipFile, zlib.error, ParseError),
@@ -36,7 +36,7 @@ class _Sheet:
     uncalculated: int  # formulas that were saved with no result
 
 
-def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) -> Source:
+def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) -> RawTable:
     log = Log()
     try:
         sheet = _load_sheet(data, options.sheet, log)
@@ -62,7 +62,7 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) ->
             for name, position in body.positions.items()
         ]
     )
-    return Source(frame, body.place, lambda: frame, log)
+    return RawTable(frame, body.place, lambda: frame, log)
 
 
 class _Book:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -10,9 +11,9 @@ from sklearn.base import ClassifierMixin
 
 from chalklearn.compute import count_threads
 from chalklearn.estimator import Estimator, Heading, Rows
-from chalklearn.language import ChalkError, Message, suggestion
+from chalklearn.language import ChalkError, Message, listing, suggestion
 from chalklearn.table.intake import Array, as_one_row, as_source
-from chalklearn.table.target import label_value
+from chalklearn.table.spelling import label_value
 from chalklearn.trees import storage
 from chalklearn.trees.cost_complexity import CostComplexity
 from chalklearn.trees.growth import Plan
@@ -141,6 +142,8 @@ class TreeEstimator(Estimator):
         return set()
 
     def _check_parameters(self) -> None:
+        if self.pruning in ("pep", "error") and self.pruning not in self._prunings:
+            raise ChalkError("trees.classes_only", pruning=self.pruning)
         self._check_choice("pruning", self._prunings)
         self._check_number("max_depth", 0, whole=True, optional=True)
         for name, least in (("min_samples_split", 2), ("min_samples_leaf", 1)):
@@ -159,44 +162,56 @@ class TreeEstimator(Estimator):
         if self.ccp_alpha and self.pruning not in (None, "ccp"):
             raise ChalkError("trees.two_prunings", pruning=self.pruning)
 
+    def _validation_share(self) -> float:
+        self._check_parameters()
+        return self.validation_fraction if self.pruning in ("pre", "rep") else 0.0
+
     def _validation(self, heading: Heading, X_val: Any, y_val: Any) -> Rows | None:
         if (X_val is None) != (y_val is None):
             raise ChalkError("trees.half_validation")
-        return None if X_val is None else self._encode_rows(heading, X_val, y_val)
+        rows = None if X_val is None else self._encode_rows(heading, X_val, y_val)
+        if rows and heading.classes and (rows.target < 0).all():
+            raise ChalkError("trees.other_classes", classes=listing(heading.labels, limit=10))
+        return rows
 
     def _recipe(self, heading: Heading, rows: Rows, seed: int) -> Recipe:
-        columns, class_order = self._tie_order(heading)
-        folds: Any = 5 if self.cv is None else self.cv
-        if not isinstance(folds, int | np.integer):
-            splits = folds.split(rows.matrix, rows.target) if hasattr(folds, "split") else folds
-            folds = [(np.asarray(train) + 1, np.asarray(test) + 1) for train, test in splits]
-        rows = _weighted(rows)
-        weight = len(rows.target) if rows.weight is None else float(rows.weight.sum())
-        settings = self._settings(heading, rows)._replace(
-            max_depth=2**31 if self.max_depth is None else int(min(self.max_depth, 2**31)),
-            min_split=self._size("min_samples_split", rows),
-            min_gain=float(self.min_gain),
-            min_decrease=float(self.min_impurity_decrease * weight),
-            negligible=NEGLIGIBLE * (1.0 if rows.weight is None else float(rows.weight.min())),
-        )
-        if settings.by_ratio:  # C4.5 has its least weight for that
-            settings = settings._replace(negligible=settings.negligible * (not settings.min_weight))
-        kinds = [heading.schema.columns[j] for j in columns]
-        counts = np.array([len(c.categories) if c.kind == "categorical" else 0 for c in kinds])
-        in_average = counts < MANY_CATEGORIES * weight
-        streams = Columns(columns, counts, in_average | ~in_average.any())
+        pruning = "ccp" if self.ccp_alpha else self.pruning
         return Recipe(
-            plan=Plan(settings, streams, class_order, count_threads(self.n_jobs)),
+            plan_for=partial(self._plan, heading),
+            stratified=heading.classes is not None,
             at_values="threshold" in self._corrections(),
             collapse="collapse" in self._corrections(),
-            pruning="ccp" if self.ccp_alpha else self.pruning,
+            pruning=pruning,
             alpha=float(self.ccp_alpha),
             confidence=getattr(self, "confidence", 0.0),
             ties_cut=bool(self.prune_ties),
-            folds=folds if isinstance(folds, list) else int(folds),
+            folds=self._folds(rows) if pruning == "ccp" else 0,
             validation_fraction=self.validation_fraction,
             random_state=seed,
         )
+
+    def _folds(self, rows: Rows) -> int | list[tuple[Array, Array]]:
+        cv: Any = 5 if self.cv is None else self.cv
+        if isinstance(cv, int | np.integer):
+            return int(cv)
+        splits = cv.split(rows.matrix, rows.target) if hasattr(cv, "split") else cv
+        return [(rows.numbers[train], rows.numbers[test]) for train, test in splits]
+
+    def _plan(self, heading: Heading, rows: Rows) -> Plan:
+        columns, class_order = self._tie_order(heading)
+        settings = self._settings(heading, rows)
+        lightest = 1.0 if rows.weight is None else float(rows.weight.min())
+        settings = settings._replace(
+            max_depth=2**31 if self.max_depth is None else int(min(self.max_depth, 2**31)),
+            min_split=self._size("min_samples_split", rows),
+            min_gain=float(self.min_gain),
+            min_decrease=float(self.min_impurity_decrease * rows.total_weight),
+            negligible=0.0 if settings.min_weight else NEGLIGIBLE * lightest,
+        )
+        counts = heading.schema.category_counts[columns]
+        in_average = counts < MANY_CATEGORIES * rows.total_weight
+        streams = Columns(columns, counts, in_average | ~in_average.any())
+        return Plan(settings, streams, class_order, count_threads(self.n_jobs))
 
     def _size(self, name: str, rows: Rows, default: int = 1) -> int:
         """A number of rows, which the user may give as a share of the table."""
@@ -206,6 +221,7 @@ class TreeEstimator(Estimator):
     def _tie_order(self, heading: Heading) -> tuple[Array, Array]:
         """The columns and the classes, each with those in `prefer` first."""
         given = () if self.prefer is None else self.prefer
+        given = sorted(given, key=str) if isinstance(given, set | frozenset) else given
         prefer = [label_value(name) for name in ([given] if np.isscalar(given) else given)]
         names, labels = heading.schema.names, heading.labels
         for name in prefer:
@@ -234,6 +250,10 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         """Each class's share of the leaf's training weight, in the order of `classes_`."""
         matrix = self._encode(self._fitted().schema, as_source(X))
         return predict_shares(self.tree_, matrix, self.n_jobs)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
 
 
 def _weighted(rows: Rows) -> Rows:

@@ -10,6 +10,8 @@ from chalklearn.language import Number, Value, listing, say
 from chalklearn.table.schema import Column, Schema
 from chalklearn.trees.tree import Tree
 
+MILLISECOND = 1 / 86_400_000  # in days; the finest that a date is shown
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -24,7 +26,8 @@ class Limit:
         if column.kind != "date":
             return Number(self.value, apart=(self.low, self.high, *apart), at_least=self.low)
         whole_days = not any(value % 1 for value in (self.low, self.high, *apart))
-        return column.decode(math.floor(self.value) if whole_days else self.value)
+        between = self.value if self.high - self.low > 2 * MILLISECOND else self.low
+        return column.decode(math.floor(self.value) if whole_days else between)
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,8 @@ class Condition:
 
     def _categories(self, codes: frozenset[int], limit: int | None, named: bool) -> Value:
         categories = self.column.categories
-        negated = len(codes) > max(4, len(categories) / 2) and len(codes) < len(categories)
+        # "Not these" takes in new categories too, which is true only of the side that gaps take.
+        negated = self.gaps and max(4, len(categories) / 2) < len(codes) < len(categories)
         chosen = sorted(set(range(len(categories))) - codes if negated else codes)
         names = [categories[code] for code in chosen]
         if not (named or negated):
@@ -141,6 +145,14 @@ def leading_to(schema: Schema, tree: Tree, node: int) -> list[Condition]:
     for step in tree.path(node)[1:]:
         conditions = narrowed(conditions, entering(schema, tree, step))
     return list(conditions.values())
+
+
+def edge_to(schema: Schema, tree: Tree, node: int) -> Condition:
+    """As `entering`, without the categories that an earlier test has sent elsewhere."""
+    own = entering(schema, tree, node)
+    if own.codes is None or len(own.codes) == 1:
+        return own
+    return next(c for c in leading_to(schema, tree, node) if c.column is own.column)
 
 
 def all_of(conditions: Iterable[Condition], limit: int | None = 8) -> Value:

@@ -42,7 +42,7 @@ def prune_at(tree: Tree, alpha: float) -> CostComplexity:
 
 def prune_validated(tree: Tree, validation: Rows) -> CostComplexity:
     cost, steps, options = _sequence(tree, validation)
-    return _best(tree, cost, steps, options, steps[options, TREE_LOSS] / _weight(validation), 0)
+    return _best(tree, cost, steps, options, steps[options, TREE_LOSS] / validation.total_weight, 0)
 
 
 def prune_cross_validated(tree: Tree, folds: Iterable[tuple[Tree, Rows]]) -> CostComplexity:
@@ -54,7 +54,7 @@ def prune_cross_validated(tree: Tree, folds: Iterable[tuple[Tree, Rows]]) -> Cos
     for fold_tree, held_out in folds:
         _, theirs, _ = _sequence(fold_tree, held_out)
         losses += theirs[np.searchsorted(theirs[:, ALPHA], middles, side="right") - 1, TREE_LOSS]
-        weight, count = weight + _weight(held_out), count + 1
+        weight, count = weight + held_out.total_weight, count + 1
     return _best(tree, cost, steps, options, losses / weight, count)
 
 
@@ -76,7 +76,3 @@ def _sequence(tree: Tree, held_out: Rows | None) -> tuple[Array, Array, Array]:
     sums = np.empty((len(tree), 5))
     steps = steps[: kernel(nodes.child, nodes.n_children, tree.parent, cost, loss, sums, steps)]
     return cost, steps, np.flatnonzero(np.diff(steps[:, ALPHA], append=np.inf))
-
-
-def _weight(rows: Rows) -> float:
-    return len(rows.target) if rows.weight is None else float(rows.weight.sum())

@@ -42,7 +42,7 @@ def place_thresholds(tree: Tree, matrix: Array, at_values: bool) -> Tree:
         slack = np.minimum(J48_SLACK if at_values and wide else 0.0, room)
         limit = np.minimum(threshold[nodes] + slack, np.nextafter(high[nodes], -np.inf))
         above = np.searchsorted(values, limit, side="right")
-        low[nodes], high[nodes] = values[above - 1], values[above]
+        low[nodes], high[nodes] = values[above - 1] + 0.0, values[above] + 0.0  # never -0.0
         if at_values:
             threshold[nodes] = low[nodes]
     return replace(tree, nodes=tree.nodes._replace(low=low, high=high), threshold=threshold)
@@ -77,7 +77,7 @@ def prune_error_based(tree: Tree, rows: Rows, criterion: int, confidence: float)
     kernel = prune_by_error.tier(2e-5 * n * math.log2(len(tree) + 1))
     while r.state[0]:
         progress(say("trees.pruning"), min(1.0, r.state[1] / len(tree)))
-        if not kernel(r, ROWS_BETWEEN_CHECKS):
+        if not kernel(r, ROWS_BETWEEN_CHECKS // (1 if kernel.is_compiled else 200)):
             r = _with_more_room(r)
     after = _pruned_tree(tree, r, criterion)
     return ErrorBased(tree, after, r.log[: r.state[1]], r.confidence, r.z)

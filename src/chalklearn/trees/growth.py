@@ -6,12 +6,11 @@ kernel makes the same choices, so the number of threads never changes the tree.
 
 import math
 import threading
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from chalklearn.compute import Workers
+from chalklearn.compute import Job, Workers
 from chalklearn.estimator import Rows
 from chalklearn.language import ChalkError, say
 from chalklearn.progress import progress
@@ -24,7 +23,7 @@ from chalklearn.trees.merging import Merged, merged
 from chalklearn.trees.sorting import sorted_streams
 from chalklearn.trees.tree import Tree, blank_nodes, lengthened
 
-MOST_NODES = 20_000_000  # in one thread's subtree
+MOST_NODES = 20_000_000  # beyond the two that each row may account for
 CELLS_FOR_THREADS = 40_000  # below this, handing work to a thread costs more than it saves
 CELLS_BETWEEN_CHECKS = 30_000_000  # about a tenth of a second, so that Ctrl-C is felt at once
 
@@ -56,9 +55,9 @@ def grow(plan: Plan, rows: Rows) -> Tree:
         return join_parts(parts, plan.class_order, workers)
 
 
-def threads_for(plan: Plan, rows: Rows, kernel: Callable[..., bool]) -> Workers:
+def threads_for(plan: Plan, rows: Rows, kernel: Job[..., bool]) -> Workers:
     """Each thread has scratch arrays as long as a column, so their number bounds the memory."""
-    if kernel is advance.python or rows.matrix.size < CELLS_FOR_THREADS:
+    if not kernel.is_compiled or rows.matrix.size < CELLS_FOR_THREADS:
         return Workers(1)
     return Workers(min(plan.threads, max(2, rows.matrix.shape[1] // 3)))
 
@@ -66,12 +65,11 @@ def threads_for(plan: Plan, rows: Rows, kernel: Callable[..., bool]) -> Workers:
 class Grower:
     """The sorted streams of one table, and the node stack that works through them."""
 
-    def __init__(
-        self, plan: Plan, table: Merged, kernel: Callable[..., bool], workers: Workers
-    ) -> None:
+    def __init__(self, plan: Plan, table: Merged, kernel: Job[..., bool], workers: Workers) -> None:
         settings, rows, none = plan.settings, table.rows, np.empty(0)
         self.matrix, (self.n_rows, self.n_streams) = rows.matrix, rows.matrix.shape
         self.advance, self.workers, self._local = kernel, workers, threading.local()
+        self._finished: list[int] = []  # the sizes of the subtrees
         regression = settings.criterion == layout.SQUARED
         keys, near, has_gaps = sorted_streams(
             rows.matrix,
@@ -151,10 +149,17 @@ class Grower:
     def run(self, g: Growth, phases: int, streams: tuple[int, int] | None = None) -> Growth:
         """One call of the kernel, made again with longer arrays for as long as it asks."""
         first, last = streams or (0, self.n_streams + 1)
-        budget = max(1, CELLS_BETWEEN_CHECKS // self.n_streams)
+        cells = CELLS_BETWEEN_CHECKS if self.advance.is_compiled else CELLS_BETWEEN_CHECKS // 500
+        budget = max(1, cells // self.n_streams)
         while not self.advance(g, self.bench(g), phases, first, last, budget):
+            self._check_size(g)
             g = _with_more_room(g)
         return g
+
+    def _check_size(self, g: Growth) -> None:
+        """Only branches with no rows, or fractions of rows, can make so many nodes."""
+        if sum(self._finished) + g.state[layout.N_NODES] > MOST_NODES + 2 * self.n_rows:
+            raise ChalkError("trees.too_many_nodes", limit=MOST_NODES)
 
     def run_shared(self, phase: int) -> None:
         """Scores or deals the top node, with a share of the streams for each thread."""
@@ -206,6 +211,8 @@ class Grower:
             if report:
                 progress(say("trees.growing"), max(0.0, 1 - g.stack[height - 1, 2] / self.n_rows))
             g = self.run(g, EVERY_PHASE)
+        self._check_size(g)
+        self._finished.append(int(g.state[layout.N_NODES]))
         nodes = Nodes(*(array[: g.state[layout.N_NODES]] for array in g.nodes))
         return finished_part(node, nodes, g.subsets[: g.state[layout.N_BYTES]], self.matrix)
 
@@ -226,8 +233,6 @@ def _with_more_room(g: Growth) -> Growth:
     """Lengthens whichever array stopped the split of the top node."""
     most, state = len(g.shares), g.state
     if state[layout.N_NODES] + most > len(g.nodes.stop):
-        if state[layout.N_NODES] > MOST_NODES:
-            raise ChalkError("trees.too_many_nodes", limit=MOST_NODES)
         length = 2 * len(g.nodes.stop) + most
         return g._replace(nodes=Nodes(*(lengthened(array, length) for array in g.nodes)))
     if state[layout.HEIGHT] + most > len(g.stack):

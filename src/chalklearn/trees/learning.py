@@ -1,6 +1,6 @@
 """From rows to a pruned tree. `fit` keeps the tree, and `explain_fit` all the evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -24,7 +24,8 @@ Stage: TypeAlias = pruning.Comparison | CostComplexity | ErrorBased
 class Recipe:
     """The estimator's parameters, checked and worked out for one table."""
 
-    plan: Plan
+    plan_for: Callable[[Rows], Plan]  # shares of the table are shares of the rows at hand
+    stratified: bool
     at_values: bool  # thresholds are values of the table, not midpoints
     collapse: bool
     pruning: str | None
@@ -40,6 +41,7 @@ class Recipe:
 class Lesson:
     rows: Rows  # those that the tree grew on
     validation: Rows | None
+    plan: Plan
     grown: Tree
     stages: list[Stage]
     tree: Tree
@@ -52,14 +54,15 @@ def learn(recipe: Recipe, rows: Rows, validation: Rows | None) -> Lesson:
         if not len(held_out):
             raise ChalkError("trees.no_validation_rows", rows=len(rows.target))
         rows, validation = rows.take(growing), rows.take(held_out)
-    grown, stages, tree = _grow(recipe, rows)
-    if stage := _prune(recipe, tree, rows, validation):
+    plan = recipe.plan_for(rows)
+    grown, stages, tree = _grow(recipe, plan, rows)
+    if stage := _prune(recipe, plan, tree, rows, validation):
         stages, tree = [*stages, stage], stage.after
-    return Lesson(rows, validation, grown, stages, tree)
+    return Lesson(rows, validation, plan, grown, stages, tree)
 
 
-def _grow(recipe: Recipe, rows: Rows) -> tuple[Tree, list[Stage], Tree]:
-    grown = grow(recipe.plan, rows)
+def _grow(recipe: Recipe, plan: Plan, rows: Rows) -> tuple[Tree, list[Stage], Tree]:
+    grown = grow(plan, rows)
     if recipe.at_values or recipe.pruning == "error":
         grown = place_thresholds(grown, rows.matrix, recipe.at_values)
     if not recipe.collapse:
@@ -68,7 +71,9 @@ def _grow(recipe: Recipe, rows: Rows) -> tuple[Tree, list[Stage], Tree]:
     return grown, [collapse], collapse.after
 
 
-def _prune(recipe: Recipe, tree: Tree, rows: Rows, validation: Rows | None) -> Stage | None:
+def _prune(
+    recipe: Recipe, plan: Plan, tree: Tree, rows: Rows, validation: Rows | None
+) -> Stage | None:
     match recipe.pruning:
         case "pre" if validation:
             return pruning.prune_early(tree, validation)
@@ -77,7 +82,7 @@ def _prune(recipe: Recipe, tree: Tree, rows: Rows, validation: Rows | None) -> S
         case "pep":
             return pruning.prune_pessimistic(tree)
         case "error":
-            return prune_error_based(tree, rows, recipe.plan.settings.criterion, recipe.confidence)
+            return prune_error_based(tree, rows, plan.settings.criterion, recipe.confidence)
         case "ccp" if recipe.alpha or len(tree) == 1:
             return cost_complexity.prune_at(tree, recipe.alpha)
         case "ccp" if validation:
@@ -95,10 +100,13 @@ def _fold_trees(recipe: Recipe, rows: Rows) -> Iterator[tuple[Tree, Rows]]:
         folds = [(places(growing), places(held_out)) for growing, held_out in recipe.folds]
     else:
         folds = fold_rows(_strata(recipe, rows), recipe.folds, recipe.random_state)
+    if not folds or not all(len(growing) and len(held_out) for growing, held_out in folds):
+        raise ChalkError("trees.bad_folds")
     for done, (growing, held_out) in enumerate(folds):
         progress(say("trees.choosing_alpha"), done / len(folds))
-        yield _grow(recipe, rows.take(growing))[2], rows.take(held_out)
+        part = rows.take(growing)
+        yield _grow(recipe, recipe.plan_for(part), part)[2], rows.take(held_out)
 
 
 def _strata(recipe: Recipe, rows: Rows) -> Array:
-    return rows.target if len(recipe.plan.class_order) else np.zeros(len(rows.target), int)
+    return rows.target if recipe.stratified else np.zeros(len(rows.target), int)

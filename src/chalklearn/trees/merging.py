@@ -20,7 +20,7 @@ class Merged(NamedTuple):
     spread: Array  # for regression, the variance of their targets; else empty
 
 
-def unmerged(rows: Rows) -> Merged:
+def _unmerged(rows: Rows) -> Merged:
     return Merged(rows, np.empty(0), np.empty(0))
 
 
@@ -36,11 +36,11 @@ def repeats(matrix: Array, classes: Array, most: int) -> tuple[Array, Array] | N
 def merged(rows: Rows, regression: bool) -> Merged:
     """Rows of different classes stay apart. Different quantities are kept as mean and variance."""
     if len(rows.target) < FEWEST_ROWS:
-        return unmerged(rows)
+        return _unmerged(rows)
     classes = np.empty(0, np.int64) if regression else rows.target
     found = repeats(rows.matrix, classes, len(rows.target) // 2)
     if found is None:
-        return unmerged(rows)
+        return _unmerged(rows)
     group, firsts = found
     copies = np.bincount(group).astype(np.float64)
     weight = copies if rows.weight is None else np.bincount(group, rows.weight)

@@ -1,10 +1,11 @@
 """Where rows end up in a tree. Predicting, explaining and validating all ask here."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from chalklearn.compute import Workers, count_threads
+from chalklearn.compute import Job, Workers, count_threads
 from chalklearn.estimator import Rows
 from chalklearn.trees.kernels.layout import Array, cells_of
 from chalklearn.trees.kernels.routing import LANES, blend, descend, tally_losses, visit
@@ -34,7 +35,7 @@ def look_up(tree: Tree, matrix: Array, table: Array, n_jobs: int | None) -> tupl
 
     if len(matrix) <= BLOCK_ROWS:
         return result, walk(0)
-    with Workers(1 if kernel is descend.python else count_threads(n_jobs)) as workers:
+    with Workers(count_threads(n_jobs) if kernel.is_compiled else 1) as workers:
         return result, np.concatenate(workers.map(walk, range(0, len(matrix), BLOCK_ROWS)))
 
 
@@ -66,7 +67,9 @@ def _blended(tree: Tree, matrix: Array) -> Array:
     mixed = np.zeros((len(matrix), tree.outputs.shape[1]))
     kernel = blend.tier(3 * _python_seconds(tree, len(matrix)))
     starts = _nodes_reached(tree, matrix)
-    kernel(tree.routes, cells_of(matrix), starts, tree.outputs, *_queue(tree), mixed)
+    cells, queue = cells_of(matrix), _queue(tree)
+    for first, last in _blocks(kernel, len(matrix)):
+        kernel(tree.routes, cells, first, last, starts, tree.outputs, *queue, mixed)
     return mixed
 
 
@@ -82,17 +85,22 @@ def journey(tree: Tree, row: Array) -> dict[int, float]:
 def held_out_losses(tree: Tree, rows: Rows) -> tuple[Array, Array]:
     """For each node, the weight of the rows that reach it, and their loss if it were a leaf."""
     losses = np.zeros((len(tree), 2))
-    tally_losses.tier(2 * _python_seconds(tree, len(rows.target)))(
-        tree.routes,
-        cells_of(rows.matrix),
-        rows.target.astype(np.float64),
-        np.ones(len(rows.target)) if rows.weight is None else rows.weight.copy(),
-        tree.answers.astype(np.float64),
-        tree.is_regression,
-        *_queue(tree),
-        losses,
-    )
+    kernel = tally_losses.tier(2 * _python_seconds(tree, len(rows.target)))
+    weight = np.ones(len(rows.target)) if rows.weight is None else rows.weight.copy()
+    facts = rows.target.astype(np.float64), weight, tree.answers.astype(np.float64)
+    cells, queue = cells_of(rows.matrix), _queue(tree)
+    for first, last in _blocks(kernel, len(weight)):
+        kernel(tree.routes, cells, first, last, *facts, tree.is_regression, *queue, losses)
     return losses[:, 0].copy(), losses[:, 1].copy()
+
+
+def _blocks(kernel: Job[..., None], rows: int) -> Iterator[tuple[int, int]]:
+    """A row with gaps may visit the whole tree, so these kernels take few rows at a call."""
+    first = 0
+    while first < rows:
+        last = min(rows, first + (2_000 if kernel.is_compiled else 50))
+        yield first, last
+        first = last
 
 
 def _queue(tree: Tree) -> tuple[Array, Array]:

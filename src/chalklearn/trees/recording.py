@@ -17,7 +17,7 @@ from chalklearn.trees.kernels.growing import DEAL, DESCRIBE, SCORE, SPLIT, advan
 from chalklearn.trees.kernels.impurity import class_impurity
 from chalklearn.trees.kernels.layout import Array, Growth
 from chalklearn.trees.kernels.selection import average_gain, tie_tolerance
-from chalklearn.trees.merging import unmerged
+from chalklearn.trees.merging import merged
 from chalklearn.trees.tree import Tree
 
 EVERY_TRIAL = 20  # a column with more cuts or subsets than this keeps only its best few
@@ -75,7 +75,7 @@ class Record:
     """The search at one node. The candidates are in the order in which they win ties."""
 
     node: int
-    rows: Array
+    rows: Array  # as in Part
     shares: Array  # how much of each row is here
     candidates: list[Candidate]
     winner: Candidate | None
@@ -88,8 +88,10 @@ def record(plan: Plan, rows: Rows, tree: Tree, nodes: Collection[int]) -> dict[i
     wanted = {step for node in nodes for step in tree.path(node)}
     records, in_tree = {}, {0: 0}
     kernel = advance.tier(python_seconds(plan, len(rows.target)))
+    table = merged(rows, plan.settings.criterion == k.SQUARED)
+    rows = table.rows
     with threads_for(plan, rows, kernel) as workers:
-        grower = Grower(plan, unmerged(rows), kernel, workers)  # a working names each row
+        grower = Grower(plan, table, kernel, workers)
         while height := grower.g.state[k.HEIGHT]:
             local, start, end, _ = map(int, grower.g.stack[height - 1])
             if (node := in_tree[local]) not in wanted:
@@ -118,7 +120,7 @@ def _search(grower: Grower, rows: Rows, node: int, local: int, start: int, end: 
         g.state[k.N_TRACED] = 0
         grower.run(tracing, SCORE, (s, s + 1))
         candidates.append(_candidate(grower, rows, s, start, end, tracing.trace))
-    here = g.keys[-1, start:end] & k.ROW_MASK
+    here = _listed(g, g.keys[-1, start:end] & k.ROW_MASK)
     shares = _weights(g, here) / (1.0 if rows.weight is None else rows.weight[here])
     grower.g = g = grower.run(g, SPLIT)
     for candidate, fields in zip(candidates, g.candidates, strict=True):
@@ -183,14 +185,15 @@ def _part(g: Growth, rows: Rows, indices: Array) -> Part:
     weight = float(weights.sum())
     if g.settings.criterion == k.SQUARED:
         mean = target[0] + np.average(target - target[0], weights=weights)
-        variance = float(np.average((target - mean) ** 2, weights=weights))
-        return Part(_sample(indices), weight, np.array([mean]), variance)
+        squares = (target - mean) ** 2 + (g.spread[indices] if len(g.spread) else 0.0)
+        variance = float(np.average(squares, weights=weights))
+        return Part(_listed(g, indices), weight, np.array([mean]), variance)
     tally = np.bincount(target, weights, g.nodes.value.shape[1])
     return Part(
-        _sample(indices), weight, tally, class_impurity(g.settings.criterion, tally, weight)
+        _listed(g, indices), weight, tally, class_impurity(g.settings.criterion, tally, weight)
     )
 
 
-def _sample(indices: Array) -> Array:
-    """The rows, if they are few enough to be listed."""
-    return np.sort(indices) if len(indices) <= LISTED_ROWS else np.empty(0, int)
+def _listed(g: Growth, indices: Array) -> Array:
+    """The rows, if they are few enough to be listed, and each is a single row of the table."""
+    return np.sort(indices) if len(indices) <= LISTED_ROWS and not len(g.copies) else indices[:0]

@@ -5,7 +5,7 @@ from typing import Any
 
 from chalklearn.estimator import Heading
 from chalklearn.language import Message, Value, resolve_language, say, score, to_words
-from chalklearn.table.target import label_value
+from chalklearn.table.spelling import label_value
 from chalklearn.trees.conditions import Condition, all_of, entering, narrowed
 from chalklearn.trees.tree import Tree
 

@@ -46,8 +46,7 @@ def _is_sound(tree: Tree, heading: Heading) -> bool:
         and (nodes.weight[[0, *inner]] > 0).all()
     ):
         return False
-    counts = np.array([len(c.categories) if c.kind == "categorical" else 0 for c in columns])
-    categories, gap_branch = counts[column], nodes.gap_branch[inner]
+    categories, gap_branch = heading.schema.category_counts[column], nodes.gap_branch[inner]
     by_subset = (categories > 0) & (subset >= 0)
     return bool(
         (np.isnan(tree.threshold[inner]) == (categories > 0)).all()

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from chalklearn.estimator import Estimator
 
 
-def remember_markers(model: "Estimator", options: ReadOptions) -> None:
-    """A word that meant "missing" in training must not pass for a value in prediction."""
-    schema = replace(model.heading_.schema, markers=tuple(options.missing))
+def remember_reading(model: "Estimator", options: ReadOptions, table: LoadedTable) -> None:
+    """`999` or `9.500` must mean in prediction what it meant in training."""
+    markers = tuple(options.missing)
+    schema = replace(model.heading_.schema, markers=markers, conventions=table.conventions)
     model.heading_ = replace(model.heading_, schema=schema)
 
 

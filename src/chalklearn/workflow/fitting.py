@@ -9,11 +9,13 @@ from sklearn.base import clone
 
 from chalklearn.estimator import Estimator
 from chalklearn.holdout import fold_rows, split_rows
-from chalklearn.language import ChalkError, say, suggestion
+from chalklearn.language import ChalkError, listing, say, suggestion
 from chalklearn.progress import notice, progress
 from chalklearn.table.intake import Array, as_source
 from chalklearn.table.names import find_column
-from chalklearn.table.target import encode_classes, label_value
+from chalklearn.table.spelling import label_value
+from chalklearn.table.target import encode_classes
+from chalklearn.workflow.model_file import plain_parameters
 from chalklearn.workflow.outcome import Outcome, Parts
 from chalklearn.workflow.preparing import Problem, prepare
 from chalklearn.workflow.registry import (
@@ -66,12 +68,17 @@ def fit_table(
     parameters = {**(DEFAULT_PARAMETERS if model is None else {}), **(parameters or {})}
     model, source = model or DEFAULT_MODEL, as_source(table)
     kept = [find_column(name, source.names or []) for name in keep]
-    problem = prepare(source, target, task, kept, bool(parameters.get("keep_case")))
+    problem = prepare(source, target, task, kept, parameters)
     for message in problem.notices:
         notice(message)
 
     estimator = _estimator(model, problem, parameters)
     parts = _parts(problem, split, holdout, validation_rows, seed)
+    if not len(parts.validation) and (share := estimator._validation_share()):
+        train, validation = split_rows(problem.strata[parts.train], (1 - share, share), seed)
+        how = parts.how if len(parts.test) else say("workflow.scored_by_folds")
+        how = listing([how, say("workflow.needs_validation")], "space")
+        parts = Parts(parts.train[train], parts.train[validation], parts.test, how)
     arguments = _validation_arguments(estimator, problem, parts)
     estimator.fit(*problem.part(parts.train), **arguments)
     others = {
@@ -111,7 +118,7 @@ def _parts(
         raise ChalkError("workflow.bad_seed", seed=str(seed))
     if validation_rows is not None:
         for number in set(validation_rows) - set((problem.rows + 1).tolist()):
-            raise ChalkError("workflow.no_such_row", row=str(number), count=problem.source.shape[0])
+            raise ChalkError("workflow.no_such_row", row=str(number), count=problem.size)
         chosen = np.isin(problem.rows + 1, list(validation_rows))
         if chosen.all():
             raise ChalkError("workflow.all_rows_held_out")
@@ -148,20 +155,29 @@ def _trial(estimator: Estimator, problem: Problem, learned: Array, scored: Array
 
 
 def _cross_validated(estimator: Estimator, problem: Problem, seed: int) -> Trial:
-    """Each fold repeats all of the learning, its choice of pruning included."""
+    """Each fold repeats all of the learning, its choice of pruning included.
+
+    The baseline is the whole table's. That of each fold would be wrong on purpose: taking a row
+    out of a small, balanced table puts its class in the minority.
+    """
     truth, labels = problem.coded
-    answers, baseline = np.empty_like(truth), np.empty_like(truth)
+    answers = np.empty_like(truth)
     folds = fold_rows(problem.strata, 10 if len(truth) < SMALL else 5, seed)
     for done, (train, test) in enumerate(folds):
         progress(say("workflow.cross_validating"), done / len(folds))
-        answers[test] = baseline[test] = _baseline(truth[train], labels, len(test))
-        if np.ptp(truth[train]) > 0:  # else there is one answer, and nothing to learn
-            fold = clone(estimator)
-            if labels is not None and getattr(fold, "prefer", None):
-                absent = [label_value(label) for label in np.delete(labels, truth[train])]
-                fold.prefer = [n for n in np.ravel(fold.prefer) if label_value(n) not in absent]
-            answers[test] = _trial(fold.fit(*problem.part(train)), problem, train, test).answers
-    return Trial(truth, answers, baseline, labels, len(folds))
+        if np.ptp(truth[train]) == 0:  # there is one answer, and nothing to learn
+            answers[test] = truth[train[0]]
+            continue
+        fold = clone(estimator)
+        if labels is not None and getattr(fold, "prefer", None) is not None:
+            absent = [label_value(label) for label in np.delete(labels, truth[train])]
+            fold.prefer = [
+                n
+                for n in np.ravel(plain_parameters(fold)["prefer"])
+                if label_value(n) not in absent
+            ]
+        answers[test] = _trial(fold.fit(*problem.part(train)), problem, train, test).answers
+    return Trial(truth, answers, _baseline(truth, labels, len(truth)), labels, len(folds))
 
 
 def _baseline(learned: Array, labels: Array | None, count: int) -> Array:

@@ -34,6 +34,8 @@ def _plain(value: Any) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, str) or not np.iterable(value):
         return value if isinstance(value, str | int | float) else None
+    if isinstance(value, Mapping):
+        raise TypeError("The model file has no form for a parameter that is a dict.")
     items = [_plain(item) for item in value]
     return sorted(items, key=str) if isinstance(value, set | frozenset) else items
 

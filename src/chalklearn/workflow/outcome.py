@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from chalklearn.estimator import Estimator
-from chalklearn.language import Message, listing, say
+from chalklearn.language import Message, Value, listing, say
 from chalklearn.table.intake import Array
 from chalklearn.workflow.model_file import plain_parameters
 from chalklearn.workflow.preparing import Problem
@@ -19,7 +19,7 @@ class Parts(NamedTuple):
     train: Array
     validation: Array
     test: Array
-    how: Message
+    how: Value
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,13 +43,13 @@ class Outcome:
             "parameters": plain_parameters(self.model),
             "task": problem.task,
             "target": problem.y.name,
-            "features": problem.features,
+            "features": problem.X.columns,
             "identifiers": problem.identifiers,
             "rows": {
                 "train": len(self._parts.train),
                 "validation": len(self._parts.validation),
                 "test": len(self._parts.test),
-                "without_target": problem.source.shape[0] - len(problem.rows),
+                "without_target": problem.size - len(problem.rows),
             },
             **{name: trial.headline(trial.answers) for name, trial in self._others.items()},
             "test": self._test.scores,
@@ -80,9 +80,9 @@ class Outcome:
         sentences: Sequence[Message] = [task]
         if self._task_inferred and problem.y.dtype.is_numeric():
             sentences = [task, say("workflow.task_inferred")]
-        names = listing(list(problem.features), limit=20)
+        names = listing(list(problem.X.columns), limit=20)
         size = say(
-            "workflow.size", rows=len(problem.rows), count=len(problem.features), names=names
+            "workflow.size", rows=len(problem.rows), count=len(problem.X.columns), names=names
         )
         counts = {name: len(getattr(parts, name)) for name in ("train", "validation", "test")}
         split = [say("workflow.parts", **counts)] if len(parts.train) < len(problem.rows) else []

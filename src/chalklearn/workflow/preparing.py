@@ -1,6 +1,6 @@
 """From a whole table to features, a target and a task, saying what was left out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ import polars as pl
 from chalklearn.language import ChalkError, Message, Value, listing, say
 from chalklearn.table.intake import Array, Source
 from chalklearn.table.names import find_column
-from chalklearn.table.schema import spellings
+from chalklearn.table.schema import refuse_stray_cell, spellings
 from chalklearn.table.spelling import as_text
 from chalklearn.table.target import encode_numbers, learn_classes
 from chalklearn.workflow.screening import Task, gives_away, infer_task, is_identifier
@@ -21,19 +21,24 @@ FEW_ROWS = 10  # here, values that all differ may well be categories
 
 @dataclass(frozen=True)
 class Problem:
-    """`rows` are the table's rows that have a target, and `y` has a value for each of them."""
+    """`rows` are those of the table's `size` rows that have a target; `X` and `y` hold just them.
 
-    source: Source
-    features: list[str]
+    What each column of `X` holds was settled on all of them, so it is the same in every part.
+    """
+
+    size: int
+    X: pl.DataFrame
+    ordered: frozenset[int]
     identifiers: list[str]
     rows: Array
     y: pl.Series
     task: Task
     notices: list[Message]
 
-    def part(self, places: Array) -> tuple[Any, pl.Series]:
+    def part(self, places: Array) -> tuple[Source, pl.Series]:
         """X and y for some of `rows`, given by their places in it."""
-        return self.source.pick(self.rows[places], self.features), self.y.gather(places)
+        X = self.X if len(places) == len(self.X) else self.X[places]
+        return Source(X, X.columns, self.ordered), self.y.gather(places)
 
     @cached_property
     def coded(self) -> tuple[Array, Array | None]:
@@ -49,15 +54,23 @@ class Problem:
 
 
 def prepare(
-    source: Source, target: str, task: Task | None, kept: Collection[str], keep_case: bool
+    source: Source,
+    target: str,
+    task: Task | None,
+    kept: Collection[str],
+    parameters: Mapping[str, Any],
 ) -> Problem:
     """Columns in `kept` are features even if they look like identifiers."""
     if source.names is None:
         raise ChalkError("workflow.needs_names")
     target = find_column(target, source.names)
-    columns = {name: source.column(j, name) for j, name in enumerate(source.names)}
+    given = np.ravel(parameters.get("categorical", ())).tolist()
+    codes = {find_column(name, source.names) for name in given if isinstance(name, str)}
+    columns = {
+        name: source.column(j, name, name not in codes) for j, name in enumerate(source.names)
+    }
     notices: list[Message] = []
-    y = _cleaned(columns.pop(target), keep_case, notices)
+    y = _cleaned(columns.pop(target), bool(parameters.get("keep_case")), notices)
     rows = y.is_not_null().arg_true().to_numpy().astype(np.int64)
     if len(rows) < 2:
         raise ChalkError("workflow.too_few_rows", name=target, count=len(rows))
@@ -65,6 +78,8 @@ def prepare(
         notices.append(say("workflow.blank_targets", name=target, count=len(y) - len(rows)))
         columns, y = {name: column.gather(rows) for name, column in columns.items()}, y.gather(rows)
 
+    if y.dtype.is_temporal() and task != "classify" and y.n_unique() > len(y) / 2:
+        raise ChalkError("workflow.date_target", name=target)
     task = task or infer_task(y)
     if task == "regress" and not y.dtype.is_numeric():
         raise ChalkError("table.target_not_numbers", name=target)
@@ -84,7 +99,18 @@ def prepare(
         raise ChalkError("workflow.only_target", name=target)
     if leaks := [name for name in features if gives_away(columns[name], y, task)]:
         notices.append(say("workflow.gives_away", names=_names(leaks), target=target))
-    return Problem(source, features, identifiers, rows, y, task, notices)
+    X = pl.DataFrame([_settled(columns[name], name in codes) for name in features])
+    ranked = {source.names[j] for j in source.ordered}
+    ordered = frozenset(j for j, name in enumerate(features) if name in ranked)
+    return Problem(source.shape[0], X, ordered, identifiers, rows, y, task, notices)
+
+
+def _settled(column: pl.Series, is_codes: bool) -> pl.Series:
+    if column.dtype != pl.String:
+        return column
+    if not is_codes:
+        refuse_stray_cell(column.unique().drop_nulls())
+    return column.cast(pl.Categorical)
 
 
 def _names(names: Sequence[str]) -> Value:

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from chalklearn.language import Number, Value, percent, say, score
 from chalklearn.table.intake import Array
-from chalklearn.table.target import label_value
+from chalklearn.table.spelling import label_value
 from chalklearn.working import Axis, Block, Guide, Plot, Points, Section, Sentence, Table
 from chalklearn.working.plots import evenly, sampled
 
@@ -117,10 +117,12 @@ def score_section(target: str, test: Trial, others: dict[str, Trial]) -> Section
             "theirs": percent(scores["baseline"]["accuracy"]),
         }
         verdict, details = say("workflow.accuracy_is", where=where, **pair), _by_class(scores)
-    table = Table("score.table", header, body, marked=[len(others)])
-    return Section(
-        "score", say("workflow.how_good"), [Sentence(verdict, "result"), table, *details]
-    )
+    blocks: list[Block] = [Sentence(verdict, "result")]
+    key, sign = ("rmse", -1) if test.labels is None else ("accuracy", 1)
+    if sign * scores[key] <= sign * scores["baseline"][key]:
+        blocks.append(Sentence(say("workflow.no_better"), "notice"))
+    blocks += [Table("score.table", header, body, marked=[len(others)]), *details]
+    return Section("score", say("workflow.how_good"), blocks)
 
 
 def _by_class(scores: dict[str, Any]) -> list[Block]:

@@ -9,10 +9,10 @@ Task: TypeAlias = Literal["classify", "regress"]
 
 # id, no., index and their kin; student_id and StudentID; 编号, 学号, 订单号; or no name at all.
 IDENTIFIER = re.compile(
-    r"(?i:(.*[\W_])?(id|no\.?|nr\.?)|index|idx|#|№|row|rownames?|row[\W_]?(number|num)|serial"
+    r"(?i:(.*[\W_])?(id|no\.?|nr\.?)|index|idx|#|№|row|rownames?|row[\W_]?(number|num)|serial|s/?n"
     r"|unnamed: ?\d+|column_\d+|)"
     r"|.*[a-z\u4e00-\u9fff](ID|Id)"
-    r"|.*([编序学工考证单账卡座机户]号|号码|编码)"
+    r"|.*([编序学工考证单账卡座位籍机户]号|号码|编码)"
 )
 MOST_CODES = 10  # a target of whole numbers with more values than this is a quantity
 SAMPLE = 2_000
@@ -21,18 +21,17 @@ SAMPLE = 2_000
 def is_identifier(column: pl.Series) -> bool:
     """All its values differ, and it is text, or whole numbers under an identifier's name.
 
-    In a long column of text, one repeat in twenty is allowed: real lists have repeated rows.
+    In a long column, one repeat in twenty is allowed: real lists have repeated rows.
     """
     is_text = column.dtype in (pl.String, pl.Categorical)
-    if not is_text and not (
-        column.dtype.is_numeric() and IDENTIFIER.fullmatch(column.name.strip())
-    ):
+    name = re.sub(r"(?<![ -~])\s+", "", column.name.strip())  # 序 号 is padded to fill its cell
+    if not is_text and not (column.dtype.is_numeric() and IDENTIFIER.fullmatch(name)):
         return False
     values = column.drop_nulls() if is_text else column.cast(pl.Float64).drop_nans().drop_nulls()
     if len(values) < max(2, len(column) / 2) or not (is_text or (values % 1 == 0).all()):
         return False
-    distinct = column.n_unique() - (len(values) < len(column))
-    return distinct >= len(values) - (len(values) // 20 if is_text else 0)
+    repeats = 0 if name.startswith("column_") and not is_text else len(values) // 20
+    return column.n_unique() - (len(values) < len(column)) >= len(values) - repeats
 
 
 def infer_task(target: pl.Series) -> Task:

@@ -1,5 +1,7 @@
 """Cost-complexity pruning: the sequence of trees, and the choice among them."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from chalklearn.estimator import Heading
@@ -37,11 +39,12 @@ def alpha_blocks(heading: Heading, stage: CostComplexity, full: bool) -> list[Bl
     else:
         how = say("trees.alpha_by_validation", alpha=_alpha(stage.alpha))
     body = []
-    for i in shown:
-        cuts = stage.steps[stage.options[i - 1] + 1 if i else 1 : stage.options[i] + 1, link.NODE]
+    for previous, i in pairwise([-1, *shown]):
+        done = stage.options[previous] if previous >= 0 else 0
+        cuts = stage.steps[done + 1 : stage.options[i] + 1, link.NODE]
         cells: list[Value] = [
             _alpha(float(options[i, link.ALPHA])),
-            listing(stage.before.number[cuts.astype(int)].tolist(), limit=4),
+            listing(stage.before.number[cuts.astype(int)].tolist(), limit=3),
             int(options[i, link.TREE_LEAVES]),
             float(options[i, link.TREE_COST]),
         ]

@@ -126,6 +126,7 @@ def candidate_section(search: Search, found: Candidate, trial: Trial) -> Section
         blocks.append(Sentence(say("trees.penalty_is", cuts=int(found.fields[k.N_CUTS]))))
         blocks.append(formulas.penalised_gain(f"{id}.penalty", name, search.node, found, result))
     if settings.by_ratio and found.status != k.PENALISED:
+        blocks += [Sentence(say("trees.gaps_are_a_branch"))] if known else []
         blocks.append(formulas.split_information(f"{id}.iv", name, search.node, found, trial))
         fields = found.fields[[k.GAIN, k.SPLIT_INFO, k.MERIT]]
         parts = [score(denoised(value, 1e-12)) for value in fields]
@@ -136,7 +137,9 @@ def candidate_section(search: Search, found: Candidate, trial: Trial) -> Section
 def _trials(search: Search, found: Candidate, id: str) -> list[Block]:
     best = found.best
     assert best is not None
-    if best.neighbours:
+    if best.neighbours and best.gap_branch >= 0:
+        intro = say("trees.cuts_and_gaps_tried", count=found.n_trials)
+    elif best.neighbours:
         intro = say("trees.cuts_tried", count=found.n_trials)
     elif not found.by_ordering:
         intro = say("trees.subsets_tried", count=found.n_trials)

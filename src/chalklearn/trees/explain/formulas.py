@@ -95,7 +95,7 @@ def squared_loss(id: str, name: str, trial: Trial, result: Value) -> Formula:
 
 
 def penalised_gain(id: str, name: str, node: Part, found: Candidate, raw: Value) -> Formula:
-    symbols = row(call("Gain", D, A), MINUS, frac(log2(var("T")), size(D)))
+    symbols = row(call("Gain", D, name), MINUS, frac(log2(var("T")), size(D)))
     numbers = row(raw, MINUS, frac(log2(int(found.fields[k.N_CUTS])), amount(node.weight)))
     return Formula(id, call("Gain′", D, name), symbols, numbers, score(found.fields[k.GAIN]))
 
@@ -112,7 +112,7 @@ def split_information(id: str, name: str, node: Part, found: Candidate, trial: T
 
 def gain_ratio(id: str, name: str, penalised: bool, parts: Sequence[Value]) -> Formula:
     """`parts` are the gain, the split information and their ratio."""
-    symbols = frac(call("Gain′" if penalised else "Gain", D, A), call("IV", A))
+    symbols = frac(call("Gain′" if penalised else "Gain", D, name), call("IV", name))
     return Formula(id, call("GainRatio", D, name), symbols, frac(parts[0], parts[1]), parts[2])
 
 

@@ -2,20 +2,20 @@
 
 import math
 
-import numpy as np
-
 from chalklearn.estimator import Heading
 from chalklearn.language import Value, listing, say, score
-from chalklearn.trees.conditions import all_of, entering, leading_to, limit_of
+from chalklearn.trees.conditions import all_of, edge_to, leading_to, limit_of
 from chalklearn.trees.explain import formulas
 from chalklearn.trees.explain.candidates import Search, candidate_section, class_counts
+from chalklearn.trees.explain.early import Check
 from chalklearn.trees.explain.formulas import denoised
-from chalklearn.trees.explain.picture import answer_of
+from chalklearn.trees.explain.picture import answer_of, class_tie
+from chalklearn.trees.growth import Plan
 from chalklearn.trees.kernels import layout as k
 from chalklearn.trees.learning import Lesson, Recipe
-from chalklearn.trees.recording import LISTED_ROWS, Candidate, Part, Record
+from chalklearn.trees.recording import Candidate, Part, Record
 from chalklearn.trees.rules import amount
-from chalklearn.trees.tree import TIE, Tree
+from chalklearn.trees.tree import Tree
 from chalklearn.working import Block, Section, Sentence, Table
 
 MOST_WORKED_COLUMNS = 10
@@ -39,10 +39,16 @@ STATUSES = {
 
 
 def node_section(
-    heading: Heading, recipe: Recipe, lesson: Lesson, node: int, record: Record | None, full: bool
+    heading: Heading,
+    recipe: Recipe,
+    lesson: Lesson,
+    node: int,
+    record: Record | None,
+    check: Check | None,
+    full: bool,
 ) -> Section:
     """`record` is None for a node that became a leaf with no search."""
-    tree, settings = lesson.grown, recipe.plan.settings
+    tree, settings = lesson.grown, lesson.plan.settings
     id = f"node-{tree.number[node]}"
     where = all_of(leading_to(heading.schema, tree, node))
     title = say("trees.node_title", node=int(tree.number[node]), where=where)
@@ -52,15 +58,16 @@ def node_section(
         part = Part(record.rows, float(nodes.weight[node]), nodes.value[node], nodes.impurity[node])
         search = Search(heading, settings, lesson.rows, record, part, id)
         blocks += _which_rows(search)
-        few = len(record.rows) <= LISTED_ROWS and lesson.rows.weight is None
-        target = lesson.rows.target[record.rows].tolist() if few else []
+        target = lesson.rows.target[record.rows].tolist() if lesson.rows.weight is None else []
         criterion = settings.criterion
         blocks.append(formulas.impurity(f"{id}.impurity", criterion, part, formulas.D, target))
-        blocks += _candidates(search, recipe, full)
+        blocks += _candidates(search, lesson.plan, full)
     if tree.is_leaf[node]:
         blocks.append(Sentence(_leaf_words(heading, tree, node), "result"))
     elif record and record.winner:
-        blocks += _split(search, record.winner, tree, recipe)
+        blocks += _choice(search, record.winner, tree, recipe)
+        blocks.append(_children(search, tree, grows=not check or check.stands))
+        blocks += [Sentence(check.words, "result")] if check else []
     return Section(id, title, blocks)
 
 
@@ -74,7 +81,7 @@ def _contents(heading: Heading, tree: Tree, node: int) -> dict[str, Value]:
 
 def _which_rows(search: Search) -> list[Block]:
     record = search.record
-    if len(record.rows) > LISTED_ROWS:
+    if not len(record.rows):
         return []
     blocks: list[Block] = [Sentence(say("trees.d_is", rows=search.row_names(record.rows)))]
     partial: list[Value] = [
@@ -87,7 +94,7 @@ def _which_rows(search: Search) -> list[Block]:
     return blocks
 
 
-def _candidates(search: Search, recipe: Recipe, full: bool) -> list[Block]:
+def _candidates(search: Search, plan: Plan, full: bool) -> list[Block]:
     record, settings = search.record, search.settings
     tried = [found for found in record.candidates if found.status != k.CONSTANT]
     scored = [found for found in tried if found.status in (k.USABLE, k.BELOW_AVERAGE)]
@@ -106,7 +113,7 @@ def _candidates(search: Search, recipe: Recipe, full: bool) -> list[Block]:
     if len(tried) > MOST_WORKED_COLUMNS and not full:
         blocks.append(Sentence(say("trees.best_columns", shown=len(blocks), count=len(tried))))
     if settings.above_average and len(scored) > 1 and math.isfinite(record.average):
-        streams = recipe.plan.columns
+        streams = plan.columns
         counted = set(streams.column[streams.in_average].tolist())
         gains = [search.shown(c.fields[k.GAIN]) for c in scored if c.column in counted]
         label = say("trees.average_gain")
@@ -120,6 +127,8 @@ def _comparison(search: Search, shown: list[Candidate], count: int) -> Table:
     """The table from which the winner was taken."""
     record, by_ratio = search.record, search.settings.by_ratio
     header: list[Value] = [say("trees.feature"), say("trees.best_test"), search.criterion_name]
+    if search.settings.penalty and any(found.best and found.best.neighbours for found in shown):
+        header[-1] = say("trees.gain_less_penalty")
     header += [say("trees.split_info"), say("trees.gain_ratio")] if by_ratio else []
     merits = [float(found.fields[k.MERIT]) for found in shown if found.status == k.USABLE]
     body = []
@@ -143,7 +152,7 @@ def _comparison(search: Search, shown: list[Candidate], count: int) -> Table:
     return Table(f"{search.id}.gains", header, [c[: len(header)] for c in body], caption, marked)
 
 
-def _split(search: Search, winner: Candidate, tree: Tree, recipe: Recipe) -> list[Block]:
+def _choice(search: Search, winner: Candidate, tree: Tree, recipe: Recipe) -> list[Block]:
     record, heading, node = search.record, search.heading, search.record.node
     column, merit = search.column(winner), float(winner.fields[k.MERIT])
     blocks: list[Block] = []
@@ -171,36 +180,35 @@ def _split(search: Search, winner: Candidate, tree: Tree, recipe: Recipe) -> lis
         blocks.append(Sentence(say("trees.moved_down", middle=middle, value=value_used)))
     if winner.known and search.settings.multiway:
         blocks.append(Sentence(say("trees.gaps_shared", name=column.name)))
+    return blocks
 
-    children = tree.children(node)
-    body = [
-        [
-            entering(heading.schema, tree, child).words(),
-            int(tree.number[child]),
-            *_contents(heading, tree, child).values(),
-            _leaf_words(heading, tree, child) if tree.is_leaf[child] else say("trees.split_again"),
-        ]
-        for child in children[:MOST_CHILDREN]
+
+def _children(search: Search, tree: Tree, grows: bool) -> Table:
+    """Without `grows`, the split is only tried, with a leaf on each branch."""
+    heading, children = search.heading, tree.children(search.record.node)
+    body = []
+    for child in children[:MOST_CHILDREN]:
+        last = (
+            _leaf_words(heading, tree, child) if tree.is_leaf[child] else say("trees.split_again")
+        )
+        cells: list[Value] = [edge_to(heading.schema, tree, child).words(), int(tree.number[child])]
+        cells += _contents(heading, tree, child).values()
+        body.append([*cells, last if grows else answer_of(heading, tree, child)])
+    header: list[Value] = [
+        say("trees.branch"),
+        say("trees.node"),
+        say("trees.rows_heading"),
+        heading.target,
     ]
-    header = [say("trees.branch"), say("trees.node"), say("trees.rows_heading")]
+    header.append(say("trees.what_next") if grows else say("trees.would_answer"))
     caption = say("trees.first_of", shown=len(body), count=len(children))
-    return [
-        *blocks,
-        Table(
-            f"{search.id}.children",
-            [*header, heading.target, say("trees.what_next")],
-            body,
-            caption if len(body) < len(children) else None,
-        ),
-    ]
+    return Table(
+        f"{search.id}.children", header, body, caption if len(body) < len(children) else None
+    )
 
 
 def _leaf_words(heading: Heading, tree: Tree, node: int) -> Value:
     answer = answer_of(heading, tree, node)
     words = say("trees.leaf_because", answer=answer, reason=STOPS[int(tree.nodes.stop[node])])
-    shares = tree.outputs[node]
-    tied = np.flatnonzero(shares >= shares.max() - TIE)
-    if len(tied) < 2:
-        return words
-    classes = listing([heading.labels[c] for c in tied], limit=10)
-    return listing([words, say("trees.class_tie", classes=classes, winner=answer)], "space")
+    tie = class_tie(heading, tree, tree.outputs[node])
+    return listing([words, tie], "space") if tie else words

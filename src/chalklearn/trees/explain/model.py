@@ -3,10 +3,11 @@
 import numpy as np
 
 from chalklearn.estimator import Heading, Rows
-from chalklearn.language import Value, percent, say, score
+from chalklearn.language import Value, listing, percent, say, score
 from chalklearn.trees.conditions import all_of, leading_to
 from chalklearn.trees.explain.picture import answer_of, picture
 from chalklearn.trees.explain.regions import region_plot
+from chalklearn.trees.kernels.layout import PRUNED
 from chalklearn.trees.rules import amount, rules
 from chalklearn.trees.tree import Tree
 from chalklearn.working import Axis, Bars, Block, Plot, Section, Sentence, Table
@@ -18,7 +19,11 @@ MOST_FEATURES = 15
 def describe(heading: Heading, tree: Tree, rows: Rows | None, full: bool) -> list[Block]:
     leaves, depth = int(tree.is_leaf.sum()), len(tree.levels) - 1
     size = say("trees.size", target=heading.target, leaves=leaves, depth=depth)
-    blocks: list[Block] = [Sentence(size), picture(heading, tree, "tree", full)]
+    pruned = [say("trees.was_pruned")] if (tree.nodes.stop == PRUNED).any() else []
+    blocks: list[Block] = [
+        Sentence(listing([size, *pruned], "space")),
+        picture(heading, tree, "tree", full),
+    ]
     if rows and (plot := region_plot(heading, tree, rows)):
         blocks.append(plot)
     sections: list[Block] = [Section("model", say("trees.the_tree"), blocks)]

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from chalklearn.estimator import Heading
-from chalklearn.language import Number, Value, listing, percent, say, score
-from chalklearn.trees.conditions import entering, limit_of
-from chalklearn.trees.explain.picture import answer_of, picture
+from chalklearn.language import Number, Value, percent, say, score
+from chalklearn.trees.conditions import edge_to, limit_of
+from chalklearn.trees.explain.picture import answer_of, class_tie, picture
 from chalklearn.trees.kernels.layout import Array
 from chalklearn.trees.prediction import journey, predict, predict_shares
 from chalklearn.trees.rules import amount
-from chalklearn.trees.tree import TIE, Tree
+from chalklearn.trees.tree import Tree
 from chalklearn.working import Block, Formula, Section, Sentence, Table, Working
 from chalklearn.working import maths as m
 
@@ -25,7 +25,7 @@ def explain_path(
     shares = journey(tree, row)
     leaves = [node for node in shares if tree.is_leaf[node]]
     predicted = predict(tree, row, 1)[0]
-    answer = heading.labels[predicted] if heading.classes else float(predicted)
+    answer = heading.labels[predicted] if heading.classes else answer_of(heading, tree, leaves[0])
     blocks: list[Block] = [
         Sentence(say("trees.answer", target=heading.target, answer=answer), "result")
     ]
@@ -43,7 +43,7 @@ def explain_path(
     if steps:
         path.append(Table("path.table", header, steps))
     blocks.append(Section("path", say("trees.the_path"), path))
-    ending = _at_leaves(heading, tree, row, {leaf: shares[leaf] for leaf in leaves}, predicted)
+    ending = _at_leaves(heading, tree, row, {leaf: shares[leaf] for leaf in leaves})
     blocks.append(Section("leaf", say("trees.the_answer"), ending))
     return Working(say("trees.why"), blocks)
 
@@ -55,7 +55,7 @@ def _step(
     parent = int(tree.parent[node])
     column = heading.schema.columns[tree.nodes.column[parent]]
     cell = float(row[tree.nodes.column[parent]])
-    condition = entering(heading.schema, tree, node)
+    condition = edge_to(heading.schema, tree, node)
     value, branch = column.decode(cell), condition.words(named=False)
     if value is None:
         value = say("trees.new_category") if column.name in unseen else say("trees.missing")
@@ -74,9 +74,7 @@ def _step(
     return [int(tree.number[parent]), column.name, value, branch, int(tree.number[node])]
 
 
-def _at_leaves(
-    heading: Heading, tree: Tree, row: Array, shares: dict[int, float], predicted: int
-) -> list[Block]:
+def _at_leaves(heading: Heading, tree: Tree, row: Array, shares: dict[int, float]) -> list[Block]:
     leaf = next(iter(shares))
     blocks: list[Block] = []
     if len(shares) > 1:
@@ -111,8 +109,6 @@ def _at_leaves(
         result = percent(chances[c], chances[likely[:2]])
         name = m.call("P", heading.labels[c])
         blocks.append(Formula(f"leaf.class-{c}", name, symbols, numbers, result))
-    tied = [heading.labels[c] for c in likely if abs(chances[c] - chances[predicted]) <= TIE]
-    if len(tied) > 1:
-        winner = heading.labels[predicted]
-        blocks.append(Sentence(say("trees.class_tie", classes=listing(tied), winner=winner)))
+    if tie := class_tie(heading, tree, chances):
+        blocks.append(Sentence(tie))
     return blocks

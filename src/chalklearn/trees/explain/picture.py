@@ -3,12 +3,15 @@
 import heapq
 from collections.abc import Collection
 
+import numpy as np
+
 from chalklearn import working
 from chalklearn.estimator import Heading
-from chalklearn.language import Value, say
-from chalklearn.trees.conditions import entering
+from chalklearn.language import Number, Value, listing, say
+from chalklearn.trees.conditions import edge_to
+from chalklearn.trees.kernels.layout import Array
 from chalklearn.trees.rules import amount, count_words
-from chalklearn.trees.tree import Tree
+from chalklearn.trees.tree import TIE, Tree
 
 MOST_TIPS = 20  # leaves and folded parts
 MOST_BRANCHES = 12
@@ -17,7 +20,18 @@ MOST_MARKED = 30
 
 def answer_of(heading: Heading, tree: Tree, node: int) -> Value:
     answer = tree.answers[node]
-    return heading.labels[answer] if heading.classes else float(answer)
+    if heading.classes:
+        return heading.labels[answer]
+    above = tree.answers[max(tree.parent[node], 0)]  # so that close means do not look the same
+    return Number(float(answer), apart=() if np.isclose(answer, above, 1e-13, 0) else (above,))
+
+
+def class_tie(heading: Heading, tree: Tree, shares: Array) -> Value:
+    """A sentence if classes tie. They are listed in the order in which they win."""
+    tied = [heading.labels[c] for c in tree.class_order if shares[c] >= shares.max() - TIE]
+    if len(tied) < 2:
+        return None
+    return say("trees.class_tie", classes=listing(tied, limit=10), winner=tied[0])
 
 
 def picture(
@@ -50,7 +64,7 @@ def picture(
 def _box(
     heading: Heading, tree: Tree, node: int, parent: int | None, folded: int, marked: bool
 ) -> working.TreeNode:
-    edge = entering(heading.schema, tree, node).words(4, named=False) if node else None
+    edge = edge_to(heading.schema, tree, node).words(4, named=False) if node else None
     is_class = tree.is_leaf[node] and heading.classes
     count = count_words(float(tree.nodes.weight[node]), tree.errors[node] if is_class else None)
     detail = say("trees.box", node=int(tree.number[node]), count=count)

@@ -24,7 +24,7 @@ from chalklearn.working import maths as m
 MOST_DECISIONS = 30
 MOST_FORMULAS = 4
 
-CUT, KEEP = say("trees.cut"), say("trees.keep")
+CUT, KEEP, NO_SPLIT = say("trees.cut"), say("trees.keep"), say("trees.do_not_split")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Decisions:
             for node, cells in rows
         ]
         caption = say("trees.some_decisions", shown=len(rows), count=count)
-        marked = [i for i, cells in enumerate(body) if cells[-1] is CUT]
+        marked = [i for i, cells in enumerate(body) if cells[-1] in (CUT, NO_SPLIT)]
         header = [say("trees.node"), say("trees.where"), *header]
         table = Table(id, header, body, caption if len(rows) < count else None, marked)
         return [table] if rows else []
@@ -78,7 +78,10 @@ def stage_section(
             title, blocks = say("trees.ccp"), alpha_blocks(heading, stage, full)
     before, after = int(stage.before.is_leaf.sum()), int(stage.after.is_leaf.sum())
     outcome = say("trees.pruned_to", before=before, after=after)
-    blocks.append(Sentence(outcome if after < before else say("trees.nothing_cut"), "result"))
+    outcome = outcome if after < before else say("trees.nothing_cut")
+    if isinstance(stage, Validated) and stage.is_early:
+        outcome = say("trees.stopped_at", leaves=after)
+    blocks.append(Sentence(outcome, "result"))
     return Section("collapse" if isinstance(stage, Collapse) else "pruning", title, blocks)
 
 
@@ -141,6 +144,7 @@ def _validated(decisions: Decisions, stage: Validated) -> list[Block]:
     else:
         changes = saved * stage.cut[judged]
         with_leaf = stage.as_leaf[tree.is_leaf].sum() - np.cumsum(changes) + changes - saved
+    verdicts = (say("trees.do_split"), NO_SPLIT) if stage.is_early else (KEEP, CUT)
     rows: list[tuple[int, list[Value]]] = []
     for place in decisions.pick(judged):
         node = judged[place]
@@ -151,16 +155,17 @@ def _validated(decisions: Decisions, stage: Validated) -> list[Block]:
             cells += [Number(loss, apart=tuple(losses)) for loss in losses]
         else:
             cells += [*map(amount, losses), *(percent(1 - share, 1 - whole) for share in whole)]
-        rows.append((node, [*cells, CUT if stage.cut[node] else KEEP]))
+        rows.append((node, [*cells, verdicts[bool(stage.cut[node])]]))
     header: list[Value] = [say("trees.validation_rows")]
     if tree.is_regression:
         header += [say("trees.sse_as_leaf"), say("trees.sse_as_subtree")]
     else:
         header += [say("trees.errors_as_leaf"), say("trees.errors_as_subtree")]
         header += [say("trees.accuracy_if_cut"), say("trees.accuracy_if_kept")]
+    legend = [] if tree.is_regression else [Sentence(say("trees.on_validation"))]
     method = say("trees.rep_ties_is") if stage.ties_cut else say("trees.rep_is")
     table = decisions.table("pruning.table", [*header, say("trees.verdict")], rows, len(judged))
-    return [Sentence(say("trees.pre_is") if stage.is_early else method), *table]
+    return [Sentence(say("trees.pre_is") if stage.is_early else method), *table, *legend]
 
 
 def _error_based(decisions: Decisions, stage: ErrorBased) -> list[Block]:

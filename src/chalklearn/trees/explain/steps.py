@@ -6,6 +6,7 @@ import numpy as np
 
 from chalklearn.estimator import Heading
 from chalklearn.language import ChalkError, Value, listing, say
+from chalklearn.trees.explain.early import early_checks
 from chalklearn.trees.explain.growing import node_section
 from chalklearn.trees.explain.picture import picture
 from chalklearn.trees.explain.pruning import stage_section
@@ -24,6 +25,11 @@ def steps(
 ) -> Section:
     tree = lesson.grown
     searched = ~tree.is_leaf | np.isin(tree.nodes.stop, (k.NO_TEST, k.LOW_GAIN))
+    checks = early_checks(lesson)
+    if checks:  # growth stops where a split fails its check
+        stopped = np.zeros(len(tree), bool)
+        stopped[[node for node, check in checks.items() if not check.stands]] = True
+        searched &= tree.survivors(stopped)
     count = int(searched.sum())
     if numbers is not None:
         for number in numbers:
@@ -34,14 +40,16 @@ def steps(
         shown = [node for node in tree.depth_first() if searched[node]] or [0]
     else:
         shown = np.flatnonzero(searched)[:FIRST_NODES].tolist()
-    records = record(recipe.plan, lesson.rows, tree, {node for node in shown if searched[node]})
+    records = record(lesson.plan, lesson.rows, tree, {node for node in shown if searched[node]})
 
     blocks: list[Block] = [Sentence(words) for words in _method(recipe, lesson)]
-    if len(records) < count:
+    if len(records) < count and len(shown) < count:
         blocks.append(Sentence(say("trees.some_nodes", shown=len(records), count=count), "notice"))
     asked = full or numbers is not None
-    blocks += [node_section(heading, recipe, lesson, n, records.get(n), asked) for n in shown]
-    if len(lesson.tree) < len(tree):
+    for node in shown:
+        found, check = records.get(node), checks.get(node)
+        blocks.append(node_section(heading, recipe, lesson, node, found, check, asked))
+    if len(lesson.tree) < len(tree) and not checks:
         drawn = [picture(heading, tree, "grown.tree", full)]
         blocks.append(Section("grown", say("trees.before_pruning"), drawn))
     for stage in lesson.stages:
@@ -50,7 +58,7 @@ def steps(
 
 
 def _method(recipe: Recipe, lesson: Lesson) -> list[Value]:
-    settings = recipe.plan.settings
+    settings = lesson.plan.settings
     if settings.by_ratio:
         method = say("trees.method_ratio")
     elif settings.multiway:

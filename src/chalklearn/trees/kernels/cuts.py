@@ -204,7 +204,7 @@ def best_cut_of(
                 stream, i + 1, last, bar + before, n, n_left, a, b, left, total, row_weight
             )
             afresh = len(row_weight) > 0  # b is then a small difference of large, rounded sums
-        if i >= last or n - n_left <= 1e-12 * n:  # or the right side is lost in the rounding
+        if i >= last or n - n_left <= 1e-14 * n:  # or the right side is lost in the rounding
             return best, best_cut
         if i < first or not is_cut(g.near[s], stream, i):
             continue

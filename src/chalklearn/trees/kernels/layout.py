@@ -30,7 +30,7 @@ NOT_STOPPED, EMPTY, PURE, NEARLY_PURE, TOO_DEEP, TOO_SMALL, NO_TEST, LOW_GAIN, P
 # The fields of a candidate: the best test on one column.
 STATUS = 0  # one of the values below
 GAIN = 1  # the drop in impurity, after any penalty
-CUT = 2  # which cut or subset: see scoring.py and subsets.py
+CUT = 2  # which cut or subset: see cuts.py and categories.py
 VARIANT = 3
 KNOWN = 4  # the weight of the rows that the test was measured on
 SPLIT_INFO = 5

@@ -109,6 +109,8 @@ def visit(routes: Routes, cells: Cells, row: int, node: int, seen: Array, shares
 def blend(
     routes: Routes,
     cells: Cells,
+    first: int,
+    last: int,
     starts: Array,
     outputs: Array,
     seen: Array,
@@ -116,7 +118,7 @@ def blend(
     mixed: Array,
 ) -> None:
     """mixed[i] = Σ share × outputs[leaf], over the leaves that row i reaches from starts[i]."""
-    for i in range(len(starts)):
+    for i in range(first, last):
         for j in range(visit(routes, cells, i, starts[i], seen, shares)):
             if routes.n_children[seen[j]] == 0:
                 for c in range(outputs.shape[1]):
@@ -127,6 +129,8 @@ def blend(
 def tally_losses(
     routes: Routes,
     cells: Cells,
+    first: int,
+    last: int,
     target: Array,
     weight: Array,
     answers: Array,
@@ -139,7 +143,7 @@ def tally_losses(
 
     The loss is the weight of the wrong answers, or else the squared error.
     """
-    for row in range(len(target)):
+    for row in range(first, last):
         for j in range(visit(routes, cells, row, 0, seen, shares)):
             miss = target[row] - answers[seen[j]]
             loss = miss * miss if squared else 1.0 if miss != 0.0 else 0.0

@@ -47,11 +47,12 @@ def describe(g: Growth, node: int, start: int, end: int, depth: int) -> int:
             g.row_weight[rows[i] & ROW_MASK] = weights[i]
     minority = 0.0
     if settings.criterion == SQUARED:
-        weight, mean, impurity = moments(rows, g.row_weight, g.target, g.spread)
+        weight, mean, excess, impurity = moments(rows, g.row_weight, g.target, g.spread)
         tally[0] = mean
         for i in range(len(rows)):
             row = rows[i] & ROW_MASK
-            g.row_amount[row] = (1.0 if unit else g.row_weight[row]) * (g.target[row] - mean)
+            deviation = g.target[row] - mean - excess
+            g.row_amount[row] = (1.0 if unit else g.row_weight[row]) * deviation
         pure = impurity == 0.0
     else:
         weight = count(rows, g.row_weight, g.row_amount, tally)
@@ -78,8 +79,12 @@ def describe(g: Growth, node: int, start: int, end: int, depth: int) -> int:
 
 @inlined
 def tie_tolerance(settings: Settings, impurity: float) -> float:
-    """Squared error has the target's units, so there the tolerance is relative."""
-    return settings.tolerance * (impurity if settings.criterion == SQUARED else 1.0)
+    """Relative to the impurity, though for classes never so small as to be lost in rounding.
+    With C4.5's sizes it is absolute, as in J48.
+    """
+    if settings.min_weight > 0.0:
+        return settings.tolerance
+    return settings.tolerance * (impurity if settings.criterion == SQUARED else max(impurity, 1e-3))
 
 
 @inlined

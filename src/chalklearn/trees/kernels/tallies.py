@@ -77,8 +77,8 @@ def rows_among(keys: Array, copies: Array, enough: float) -> float:
 @inlined
 def moments(
     keys: Array, row_weight: Array, target: Array, spread: Array
-) -> tuple[float, float, float]:
-    """The weight, mean and variance of these rows' targets.
+) -> tuple[float, float, float, float]:
+    """The weight, the mean, what rounding took from the mean, and the variance of the targets.
 
     Sums are taken from the first value, so that a large offset costs no digits, and equal
     values have a variance of exactly 0.
@@ -91,8 +91,10 @@ def moments(
         weight += w
         shift += w * (target[row] - first)
     mean = first + shift / weight
+    excess = shift / weight - (mean - first)
     for i in range(len(keys)):
         row = keys[i] & ROW_MASK
-        square = (target[row] - mean) * (target[row] - mean) + (spread[row] if len(spread) else 0.0)
+        deviation = target[row] - mean - excess
+        square = deviation * deviation + (spread[row] if len(spread) else 0.0)
         squares += (row_weight[row] if len(row_weight) else 1.0) * square
-    return weight, mean, squares / weight
+    return weight, mean, excess, squares / weight
