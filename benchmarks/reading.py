@@ -41,7 +41,7 @@ def rows() -> Iterator[Row]:
             peer = partial(pd.read_csv, path, parse_dates=days or None)
             ours = partial(read_table, path)
             assert_same(ours(), peer())
-            peer_seconds, our_seconds = best_times(peer, ours)
+            peer_seconds, our_seconds = best_times(peer, ours, runs=15)
             label = f"Reading a {path.stat().st_size / 1e6:.0f} MB CSV of {work}"
         yield Row(label, "pandas", peer_seconds, our_seconds, MUST)
 

@@ -61,7 +61,7 @@ def against_scikit_learn(work, ours, X, y, must, new_rows=None):
         model.set_params(max_depth=4).fit(X, y)
     np.testing.assert_allclose(ours.predict(X), peer.predict(X), rtol=1e-9)
     ours.set_params(max_depth=None), peer.set_params(max_depth=None)
-    times = best_times(lambda: peer.fit(X, y), lambda: ours.fit(X, y), runs=7)
+    times = best_times(lambda: peer.fit(X, y), lambda: ours.fit(X, y), runs=15)
     assert abs(ours.score(X, y) - peer.score(X, y)) < 1e-9
     assert abs(ours.get_n_leaves() / peer.get_n_leaves() - 1) < 0.02
     yield Row(f"CART fit, {work}, {shape(X)}", "scikit-learn", *times, must)

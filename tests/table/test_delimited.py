@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chalklearn import read_table
 from chalklearn.language import ChalkError
 from chalklearn.table import delimited
 
@@ -193,3 +194,8 @@ def test_any_content_gives_a_table_or_a_message(desk, content):
         assert desk.load(content).frame.height
     except ChalkError as error:
         assert error.to_text("zh")
+
+
+def test_a_quoted_number_far_down_a_large_file_of_numbers(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n" + "1.5,2.5\n" * 40_000 + '"3.5","1,234.5"\n')
+    assert read_table(tmp_path / "t.csv").row(-1) == (3.5, 1234.5)

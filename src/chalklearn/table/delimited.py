@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import BinaryIO
@@ -22,7 +23,7 @@ from chalklearn.table.body import find_body, text_grid
 from chalklearn.table.header import ROWS_SEARCHED, Header, find_header
 from chalklearn.table.names import match_column
 from chalklearn.table.options import ReadOptions
-from chalklearn.table.prescan import prescan
+from chalklearn.table.prescan import Prescan, prescan
 from chalklearn.table.source import Log, RawTable, at_cell
 from chalklearn.table.text import decode, find_separator, is_binary
 
@@ -102,12 +103,19 @@ def _read_regular(data: Path | bytes, request: Request, log: Log) -> RawTable:
     keys = [str(position) for position in range(1, _width(top, header) + 1)]
     sample = top[header.first_data_row - 1 :]
     dtypes = _plain_columns(sample, header, request, separator)
-    with _opened(data) as stream:
-        quoted, zeros = prescan(stream, separator, seek_zeros=pl.Int64 in dtypes.values())
-    if zeros:
+    has_whole = pl.Int64 in dtypes.values()
+
+    @cache
+    def scanned() -> Prescan:
+        with _opened(data) as stream:
+            return prescan(stream, separator, seek_zeros=has_whole)
+
+    if has_whole and scanned().zeros:
         dtypes = {key: dtype for key, dtype in dtypes.items() if dtype != pl.Int64}
 
     def read(dtypes: dict[str, pl.DataType]) -> pl.DataFrame:
+        # Among nothing but numbers, a quotation mark further down fails the read by itself.
+        quoted = '"' in start or (len(dtypes) < len(keys) and scanned().quotes)
         grid = pl.read_csv(
             data,
             has_header=False,
