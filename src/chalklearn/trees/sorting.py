@@ -37,7 +37,7 @@ def sorted_streams(
     keys[-1] = np.arange(rows)
     if classes is not None:
         keys[-1] |= classes << CLASS_SHIFT
-    near = np.zeros((count, rows if min_step else 0), np.int32)
+    near = np.zeros((count, rows if min_step else 0), np.uint16)
     values = keys[:-1].view(np.float64)  # each stream holds its column until it is sorted
     places = np.argsort(columns.column)
     block = max(64, BLOCK_CELLS // count) if matrix.flags.c_contiguous else rows
@@ -60,7 +60,8 @@ def sorted_streams(
             cells += (levels.astype(np.int64) - np.arange(known))[cells >> RANK_SHIFT] << RANK_SHIFT
         if min_step and known and not is_narrow(levels[0], levels[-1]):
             close = np.flatnonzero(levels[:-1] + min_step >= levels[1:])
-            near[s, close] = np.searchsorted(levels, levels[close] + min_step, "right") - close - 1
+            within = np.searchsorted(levels, levels[close] + min_step, "right") - close - 1
+            near[s, close] = np.minimum(within, 65_535)  # values so many ranks apart may be cut
         return len(gaps) > 0
 
     workers.map(copy, workers.shares(rows))

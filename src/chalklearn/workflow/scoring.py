@@ -43,7 +43,7 @@ class Trial:
         codes = np.arange(len(self.labels))
         # 0/0 is NaN, and then None: a class that was never predicted has no precision.
         by_class = metrics.precision_recall_fscore_support(
-            self.truth, self.answers, labels=codes, zero_division=np.nan
+            self.truth, self.answers, labels=codes, average=None, zero_division=np.nan
         )
         found["classes"] = [
             {
