@@ -11,7 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 import chalklearn as ck
-from chalklearn.cli import main
+from chalklearn.cli import main, terminal
+from chalklearn.language import say
 
 
 @pytest.fixture
@@ -233,6 +234,16 @@ def test_a_console_that_is_not_utf8(melons, encoding):
     assert ("“纹理”的信息增益最大" if encoding == "gbk" else "0.381") in done.stdout.decode(
         encoding
     )
+
+
+def test_only_a_task_that_lasts_shows_progress(monkeypatch, capsys):
+    now = [100.0]
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    listener = terminal.Terminal("en")
+    for seconds, done in [(0, 0.0), (0.1, 1.0), (9, 0.2), (2, 0.5)]:
+        now[0] += seconds
+        listener.progress(say("trees.growing"), done)
+    assert capsys.readouterr().err == "Growing the tree: 50%\n"
 
 
 def test_a_decimal_comma_means_in_prediction_what_it_meant_in_training(run):

@@ -13,6 +13,7 @@ from chalklearn.language import (
     Number,
     listing,
     percent,
+    quantity,
     resolve_language,
     say,
     score,
@@ -49,6 +50,8 @@ styles = st.sampled_from(["plain", "score"])
         (score(0.38059, apart=[0.38071]), "0.3806"),
         (score(0.38059, apart=[0.38059]), "0.381"),
         (percent(3 / 7), "42.9%"),
+        (percent(0.1 + 0.2, apart=[0.3]), "30.0%"),
+        (quantity(0.1 + 0.2, apart=[0.3]), "0.3"),
         (percent(0.99996, apart=[1]), "99.996%"),
     ],
 )

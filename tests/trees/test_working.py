@@ -103,6 +103,17 @@ def test_a_large_tree_shows_its_first_nodes_and_any_other_on_request(compiled):
         model.explain_fit(X, y, nodes=[99999])
 
 
+@pytest.mark.parametrize(("cls", "parameters"), MODELS)
+def test_every_method_explains_a_table_with_many_categories_and_gaps(cls, parameters, compiled):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(0, 9, (600, 2)), rng.normal(size=600).round(2)])
+    y = (X[:, 0] == 3) + (X[:, 1] == 5) * 2 + (X[:, 2] > rng.normal(size=600))
+    X[rng.uniform(size=X.shape) < 0.05] = np.nan
+    model = cls(categorical=[0, 1], **parameters).fit(X, y)
+    check(model.explain_fit(X, y))
+    check(model.explain_prediction([np.nan, 99, 0.5]))
+
+
 def test_a_node_with_hundreds_of_branches_folds():
     X, y = {"town": [f"t{i % 200:03}" for i in range(400)]}, np.arange(400) % 2
     model = ck.ID3Classifier().fit(X, y)

@@ -45,7 +45,8 @@ class Terminal(Listener):
     def __init__(self, lang: str) -> None:
         self.lang = lang
         self._console = Console(stderr=True)
-        self._next_report = 0.0
+        self._started: dict[str, float] = {}
+        self._next_line = 0.0
         self._said: set[str] = set()
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
@@ -63,12 +64,15 @@ class Terminal(Listener):
         self._console.print(Text(text, "bold red"), soft_wrap=True)
 
     def progress(self, task: Message, done: float) -> None:
-        self._next_report = self._next_report or time.monotonic() + QUIET_SECONDS
-        if time.monotonic() < self._next_report:
+        now = time.monotonic()
+        started = self._started.setdefault(task.key, now)
+        if done >= 1:
+            del self._started[task.key]
+        if now < max(started + QUIET_SECONDS, self._next_line):
             return
         name = self._words(task)
         if not self._console.is_terminal:
-            self._next_report = time.monotonic() + SECONDS_BETWEEN_LINES
+            self._next_line = now + SECONDS_BETWEEN_LINES
             self._console.print(Text(f"{name}: {done:.0%}"))
             return
         if self._bars is None:

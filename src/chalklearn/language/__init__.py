@@ -8,6 +8,7 @@ from chalklearn.language.values import (
     Value,
     listing,
     percent,
+    quantity,
     say,
     score,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "Value",
     "listing",
     "percent",
+    "quantity",
     "resolve_language",
     "say",
     "score",

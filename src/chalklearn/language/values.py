@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from math import isclose
 from typing import Literal, TypeAlias
 
 
@@ -51,12 +52,22 @@ def say(key: str, /, **values: Value) -> Message:
 
 def score(value: float, apart: Iterable[float] = ()) -> Number:
     """A gain, impurity or error, shown with enough digits to tell it from each of `apart`."""
-    return Number(float(value), "score", tuple(map(float, apart)))
+    return Number(float(value), "score", _rivals(value, apart))
 
 
 def percent(value: float, apart: Iterable[float] = ()) -> Number:
     """A share between 0 and 1, shown as a percentage."""
-    return Number(float(value), "percent", tuple(map(float, apart)))
+    return Number(float(value), "percent", _rivals(value, apart))
+
+
+def quantity(value: float, apart: Iterable[float] = ()) -> Number:
+    """A computed amount in the user's units, such as a mean or a squared error."""
+    return Number(float(value), "plain", _rivals(value, apart))
+
+
+def _rivals(value: float, others: Iterable[float]) -> tuple[float, ...]:
+    """Results that differ by rounding alone are equal, and get no digits to tell them apart."""
+    return tuple(float(other) for other in others if not isclose(other, value, rel_tol=1e-12))
 
 
 def listing(

@@ -87,7 +87,8 @@ class Condition:
         names = [categories[code] for code in chosen]
         if not (named or negated):
             return listing(names, limit=limit)
-        sign = ("=≠" if len(names) == 1 else "∈∉")[negated]
+        plain, opposite = "=≠" if len(names) == 1 else "∈∉"
+        sign = opposite if negated else plain
         value = names[0] if len(names) == 1 else listing(names, "set", limit)
         test = say("trees.test", sign=sign, value=value)
         return say("trees.named_test", name=self.column.name, test=test) if named else test
@@ -120,7 +121,7 @@ def limit_of(tree: Tree, node: int) -> Limit:
 def entering(schema: Schema, tree: Tree, node: int) -> Condition:
     """The condition on the branch that leads to a node."""
     nodes, parent = tree.nodes, int(tree.parent[node])
-    column, branch = schema.columns[nodes.column[parent]], node - int(nodes.child[parent])
+    column, branch = schema.columns[nodes.column[parent]], int(node - nodes.child[parent])
     test: Limit | frozenset[int]
     if column.kind != "categorical":
         test = limit_of(tree, parent)

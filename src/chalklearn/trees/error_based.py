@@ -76,9 +76,10 @@ def prune_error_based(tree: Tree, rows: Rows, criterion: int, confidence: float)
     )
     kernel = prune_by_error.tier(2e-5 * n * math.log2(len(tree) + 1))
     while r.state[0]:
-        progress(say("trees.pruning"), min(1.0, r.state[1] / len(tree)))
+        progress(say("trees.pruning"), min(0.99, r.state[1] / len(tree)))
         if not kernel(r, ROWS_BETWEEN_CHECKS // (1 if kernel.is_compiled else 200)):
             r = _with_more_room(r)
+    progress(say("trees.pruning"), 1.0)
     after = _pruned_tree(tree, r, criterion)
     return ErrorBased(tree, after, r.log[: r.state[1]], r.confidence, r.z)
 

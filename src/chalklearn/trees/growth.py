@@ -29,12 +29,26 @@ CELLS_BETWEEN_CHECKS = 30_000_000  # about a tenth of a second, so that Ctrl-C i
 
 
 class Plan(NamedTuple):
-    """How to grow a tree on a table, whichever of its rows are used."""
+    """How to grow a tree on one set of rows."""
 
     settings: Settings
     columns: Columns
     class_order: Array  # the classes in the order in which they win ties; empty for regression
     threads: int
+
+
+class Subtree(NamedTuple):
+    """A node of the top of the tree, set aside for one thread, with its stretch of `g`."""
+
+    node: int
+    depth: int
+    g: Growth
+    start: int
+    end: int
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
 
 
 def python_seconds(plan: Plan, rows: int) -> float:
@@ -52,6 +66,7 @@ def grow(plan: Plan, rows: Rows) -> Tree:
     table = merged(rows, plan.settings.criterion == layout.SQUARED)
     with threads_for(plan, table.rows, kernel) as workers:
         parts = Grower(plan, table, kernel, workers).grow_all()
+        progress(say("trees.growing"), 1.0)
         return join_parts(parts, plan.class_order, workers)
 
 
@@ -170,40 +185,38 @@ class Grower:
         """The parts of the tree: the top, then each subtree with the node where it belongs."""
         if self.workers.count == 1:
             return [self._finish(self.g, 0, report=True)]
-        parts, waiting = [], []
-        small = max(
-            self.n_rows // ((6 if self.spills else 2) * self.workers.count),
-            CELLS_FOR_THREADS // self.n_streams,
-        )
+        parts: list[Part] = []
+        waiting: list[Subtree] = []
+        # Subtrees that need copies of their streams are kept small, and grown a few at a time.
+        pieces = (6 if self.spills else 2) * self.workers.count
+        small = max(self.n_rows // pieces, CELLS_FOR_THREADS // self.n_streams)
         while height := self.g.state[layout.HEIGHT]:
             node, start, end, depth = map(int, self.g.stack[height - 1])
-            self.run(self.g, DESCRIBE)
-            if self.g.state[layout.HEIGHT] < height:
-                pass
-            elif end - start <= small:
+            is_open = self.run(self.g, DESCRIBE).state[layout.HEIGHT] == height  # else a leaf
+            if is_open and end - start <= small:
                 self.g.state[layout.HEIGHT] -= 1
-                waiting.append((node, *self._set_aside(start, end), depth))
-            else:
+                waiting.append(self._set_aside(node, depth, start, end))
+            elif is_open:
                 progress(say("trees.growing"), 0.0)
                 self.run_shared(SCORE)
                 self.g = self.run(self.g, SPLIT)
                 self.run_shared(DEAL)
-            copied = sum(task[3] for task in waiting) if self.spills else 0
+            copied = sum(subtree.size for subtree in waiting) if self.spills else 0
             if copied > self.n_rows // 3 or not self.g.state[layout.HEIGHT]:
-                waiting.sort(key=lambda task: task[2] - task[3])  # the largest first
+                waiting.sort(key=lambda subtree: -subtree.size)
                 parts += self.workers.map(self._grow_subtree, waiting, say("trees.growing"))
                 waiting = []
         return [self._finish(self.g, 0), *parts]
 
-    def _set_aside(self, start: int, end: int) -> tuple[Growth, int, int]:
+    def _set_aside(self, node: int, depth: int, start: int, end: int) -> Subtree:
         """Where rows spill over the end of a stretch, a subtree needs streams of its own."""
         if not self.spills:
-            return self.g, start, end
+            return Subtree(node, depth, self.g, start, end)
         own = self.g._replace(keys=self.g.keys[:, start:end], weights=self.g.weights[start:end])
-        return _with_places(own, (end - start) * 5 // 4), 0, end - start
+        return Subtree(node, depth, _with_places(own, (end - start) * 5 // 4), 0, end - start)
 
-    def _grow_subtree(self, task: tuple[int, Growth, int, int, int]) -> Part:
-        node, g, start, end, depth = task
+    def _grow_subtree(self, subtree: Subtree) -> Part:
+        node, depth, g, start, end = subtree
         return self._finish(self._with_own_stack(g, start, end, depth), node)
 
     def _finish(self, g: Growth, node: int, report: bool = False) -> Part:

@@ -106,6 +106,7 @@ def _fold_trees(recipe: Recipe, rows: Rows) -> Iterator[tuple[Tree, Rows]]:
         progress(say("trees.choosing_alpha"), done / len(folds))
         part = rows.take(growing)
         yield _grow(recipe, recipe.plan_for(part), part)[2], rows.take(held_out)
+    progress(say("trees.choosing_alpha"), 1.0)
 
 
 def _strata(recipe: Recipe, rows: Rows) -> Array:

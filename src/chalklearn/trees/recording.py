@@ -182,13 +182,13 @@ def _weights(g: Growth, indices: Array) -> Array:
 
 def _part(g: Growth, rows: Rows, indices: Array) -> Part:
     weights, target = _weights(g, indices), rows.target[indices]
-    weight = float(weights.sum())
     if g.settings.criterion == k.SQUARED:
         mean = target[0] + np.average(target - target[0], weights=weights)
         squares = (target - mean) ** 2 + (g.spread[indices] if len(g.spread) else 0.0)
         variance = float(np.average(squares, weights=weights))
-        return Part(_listed(g, indices), weight, np.array([mean]), variance)
+        return Part(_listed(g, indices), float(weights.sum()), np.array([mean]), variance)
     tally = np.bincount(target, weights, g.nodes.value.shape[1])
+    weight = float(tally.sum())  # summed this way, a pure branch has an impurity of exactly 0
     return Part(
         _listed(g, indices), weight, tally, class_impurity(g.settings.criterion, tally, weight)
     )

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from chalklearn.estimator import Heading
-from chalklearn.language import Number, Value, listing, percent, say
+from chalklearn.language import Number, Value, listing, percent, quantity, say
 from chalklearn.trees.cost_complexity import CostComplexity
 from chalklearn.trees.kernels import weakest_link as link
 from chalklearn.working import Axis, Block, Formula, Guide, Line, Plot, Sentence, Table
@@ -52,7 +52,7 @@ def alpha_blocks(heading: Heading, stage: CostComplexity, full: bool) -> list[Bl
             rivals = losses[shown] if i == stage.chosen else losses[[stage.chosen]]
             apart = tuple(rivals[~np.isclose(rivals, losses[i], 1e-9, 0)].tolist())
             loss = float(losses[i])
-            cells.append(percent(loss, apart) if heading.classes else Number(loss, apart=apart))
+            cells.append(percent(loss, apart) if heading.classes else quantity(loss, apart))
         body.append(cells)
     header += [] if losses is None else [measure]
     caption = say("trees.some_trees", shown=len(shown), count=len(options))
@@ -89,7 +89,7 @@ def _strength(stage: CostComplexity, step: int) -> Formula:
     node, subtree = int(entry[link.NODE]), sub(var("T"), t)
     symbols = frac(row(call("R", t), minus, call("R", subtree)), row(size(subtree), minus, 1))
     costs = float(stage.cost[node]), float(entry[link.CUT_COST])
-    top = row(Number(costs[0], apart=costs), minus, Number(costs[1], apart=costs))
+    top = row(quantity(costs[0], costs), minus, quantity(costs[1], costs))
     numbers = frac(top, row(int(entry[link.CUT_LEAVES]), minus, 1))
     number = int(stage.before.number[node])
     name = call("g", say("trees.node_number", node=number))

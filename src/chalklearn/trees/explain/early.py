@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from chalklearn.language import Number, Value, say
+from chalklearn.language import Value, quantity, say
 from chalklearn.trees.learning import Lesson
 from chalklearn.trees.pruning import Validated
 from chalklearn.trees.rules import amount
@@ -27,7 +27,7 @@ def early_checks(lesson: Lesson) -> dict[int, Check]:
             "verdict": say("trees.split_stands") if stands else say("trees.split_falls"),
         }
         if stage.before.is_regression:
-            before, after = (Number(loss, apart=losses if stands else ()) for loss in losses)
+            before, after = (quantity(loss, losses) for loss in losses)
             words = say("trees.checked_sse", before=before, after=after, **facts)
         else:
             words = say("trees.checked", before=amount(losses[0]), after=amount(losses[1]), **facts)

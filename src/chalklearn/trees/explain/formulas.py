@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from chalklearn.language import Number, Value, score
+from chalklearn.language import Number, Value, quantity, score
 from chalklearn.trees.kernels import layout as k
 from chalklearn.trees.recording import Candidate, Part, Trial
 from chalklearn.trees.rules import amount
@@ -36,7 +36,7 @@ def added(terms: Sequence[Expr]) -> Expr:
 
 def measure(criterion: int, value: float, apart: Sequence[float] = ()) -> Number:
     """A squared error is in the user's units, so it keeps significant digits, not decimals."""
-    return Number(value, apart=tuple(apart)) if criterion == k.SQUARED else score(value, apart)
+    return quantity(value, apart) if criterion == k.SQUARED else score(value, apart)
 
 
 def denoised(value: float, tolerance: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from chalklearn.estimator import Heading
 from chalklearn.language import Number, Value, percent, say, score
 from chalklearn.trees.conditions import edge_to, limit_of
+from chalklearn.trees.explain.formulas import added
 from chalklearn.trees.explain.picture import answer_of, class_tie, picture
 from chalklearn.trees.kernels.layout import Array
 from chalklearn.trees.prediction import journey, predict, predict_shares
@@ -15,7 +16,6 @@ from chalklearn.trees.tree import Tree
 from chalklearn.working import Block, Formula, Section, Sentence, Table, Working
 from chalklearn.working import maths as m
 
-MOST_TERMS = 12
 MOST_CLASSES = 6
 
 
@@ -24,8 +24,9 @@ def explain_path(
 ) -> Working:
     shares = journey(tree, row)
     leaves = [node for node in shares if tree.is_leaf[node]]
-    predicted = predict(tree, row, 1)[0]
-    answer = heading.labels[predicted] if heading.classes else answer_of(heading, tree, leaves[0])
+    answer = answer_of(heading, tree, leaves[0])
+    if len(leaves) > 1:  # only classes are ever mixed
+        answer = heading.labels[predict(tree, row, 1)[0]]
     blocks: list[Block] = [
         Sentence(say("trees.answer", target=heading.target, answer=answer), "result")
     ]
@@ -92,23 +93,20 @@ def _at_leaves(heading: Heading, tree: Tree, row: Array, shares: dict[int, float
     chances = predict_shares(tree, row, 1)[0]
     likely = [c for c in np.argsort(-chances, kind="stable").tolist() if chances[c] > 0]
     source = {n: n if tree.nodes.weight[n] else int(tree.parent[n]) for n in shares}
+    d, t, k = m.var("D"), m.var("t"), m.var("k")
+    symbols = m.frac(m.size(m.sub(d, k)), m.size(d))
+    if len(shares) > 1:
+        in_leaf = m.frac(m.size(m.sub(d, m.row(t, k))), m.size(m.sub(d, t)))
+        symbols = m.sigma(t, m.sub(m.var("w"), t), in_leaf)
     for c in likely[:MOST_CLASSES]:
         terms: list[m.Expr] = []
         for node, share in shares.items():
             tally, weight = tree.nodes.value[source[node], c], tree.nodes.weight[source[node]]
             part = m.frac(amount(float(tally)), amount(float(weight)))
             terms.append(m.row(score(share), m.op("×"), part) if len(shares) > 1 else part)
-        symbols = m.frac(m.size(m.sub(m.var("D"), m.var("k"))), m.size(m.var("D")))
-        if len(shares) > 1:
-            part = m.frac(
-                m.size(m.sub(m.var("D"), m.row(m.var("t"), m.var("k")))),
-                m.size(m.sub(m.var("D"), m.var("t"))),
-            )
-            symbols = m.sigma(m.var("t"), m.sub(m.var("w"), m.var("t")), part)
-        numbers = m.joined("+", terms[:MOST_TERMS] + [m.op("⋯")] * (len(terms) > MOST_TERMS))
         result = percent(chances[c], chances[likely[:2]])
         name = m.call("P", heading.labels[c])
-        blocks.append(Formula(f"leaf.class-{c}", name, symbols, numbers, result))
+        blocks.append(Formula(f"leaf.class-{c}", name, symbols, added(terms), result))
     if tie := class_tie(heading, tree, chances):
         blocks.append(Sentence(tie))
     return blocks

@@ -3,11 +3,9 @@
 import heapq
 from collections.abc import Collection
 
-import numpy as np
-
 from chalklearn import working
 from chalklearn.estimator import Heading
-from chalklearn.language import Number, Value, listing, say
+from chalklearn.language import Value, listing, quantity, say
 from chalklearn.trees.conditions import edge_to
 from chalklearn.trees.kernels.layout import Array
 from chalklearn.trees.rules import amount, count_words
@@ -23,7 +21,7 @@ def answer_of(heading: Heading, tree: Tree, node: int) -> Value:
     if heading.classes:
         return heading.labels[answer]
     above = tree.answers[max(tree.parent[node], 0)]  # so that close means do not look the same
-    return Number(float(answer), apart=() if np.isclose(answer, above, 1e-13, 0) else (above,))
+    return quantity(answer, [above])
 
 
 def class_tie(heading: Heading, tree: Tree, shares: Array) -> Value:

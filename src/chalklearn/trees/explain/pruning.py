@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chalklearn.estimator import Heading
-from chalklearn.language import Number, Value, percent, say, score
+from chalklearn.language import Value, percent, quantity, say, score
 from chalklearn.trees.conditions import all_of, leading_to
 from chalklearn.trees.cost_complexity import CostComplexity
 from chalklearn.trees.error_based import ErrorBased
@@ -152,7 +152,7 @@ def _validated(decisions: Decisions, stage: Validated) -> list[Block]:
         whole = np.array([with_leaf[place], with_leaf[place] + saved[place]]) / total
         cells: list[Value] = [amount(float(stage.reached[node]))]
         if tree.is_regression:
-            cells += [Number(loss, apart=tuple(losses)) for loss in losses]
+            cells += [quantity(loss, losses) for loss in losses]
         else:
             cells += [*map(amount, losses), *(percent(1 - share, 1 - whole) for share in whole)]
         rows.append((node, [*cells, verdicts[bool(stage.cut[node])]]))
