@@ -162,7 +162,7 @@ def test_a_job_that_outruns_its_estimate_changes_tier(monkeypatch):
     model, reached = ck.CARTClassifier().fit([[0], [1]], [0, 1]), np.zeros(1, np.int64)
     arguments = model.tree_.routes, cells_of(np.ones((1, 1))), 0, np.empty(LANES, np.int64), reached
     clock = itertools.count(step=10)
-    monkeypatch.setattr(compute, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    monkeypatch.setattr(compute.tiers, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
     job(*arguments)
     assert not job.is_compiled
     job(*arguments)

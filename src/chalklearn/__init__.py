@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from chalklearn import datasets
     from chalklearn.language import ChalkError
+    from chalklearn.neighbors.estimators import KNNClassifier, KNNRegressor
+    from chalklearn.svm.estimators import SVMClassifier, SVMRegressor
     from chalklearn.table.reader import read_table
     from chalklearn.trees.estimators import (
         C45Classifier,
@@ -23,6 +25,10 @@ __all__ = [
     "CARTRegressor",
     "ChalkError",
     "ID3Classifier",
+    "KNNClassifier",
+    "KNNRegressor",
+    "SVMClassifier",
+    "SVMRegressor",
     "Working",
     "datasets",
     "fit_table",

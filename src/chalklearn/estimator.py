@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
@@ -66,14 +66,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     """
 
     heading_: Heading
+    _holds_rows: ClassVar[bool] = False  # whether its model file has rows of the training table
 
     def describe(self, *, full: bool = False) -> Working:
         """The fitted model as a person reads it."""
         raise NotImplementedError
 
-    def explain_prediction(self, row: Any) -> Working:
+    def explain_prediction(self, row: Any, *, full: bool = False) -> Working:
         """Why one row gets its answer."""
         raise NotImplementedError
+
+    def _name_rows(self, numbers: Array) -> None:
+        """After `fit`: the number of each training row in the file that it was taken from."""
 
     def _validation_share(self) -> float:
         """The share of its rows that `fit` has to hold out if it is given no validation rows."""

@@ -1,4 +1,4 @@
-"""One kernel source, two tiers; and threads. This is the only module that imports Numba.
+"""One kernel source, two tiers.
 
 A kernel is a plain function over arrays, numbers and named tuples. Small jobs run it as it is.
 Large ones compile it, without Numba's memory manager: a kernel allocates nothing, so that
@@ -12,22 +12,21 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
-from contextvars import copy_context
 from functools import cache, cached_property
 from inspect import isfunction
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any, Generic, ParamSpec, Self, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
-from chalklearn.language import ChalkError, Message, say
-from chalklearn.progress import notice, progress
+import numpy as np
+
+from chalklearn.language import say
+from chalklearn.progress import notice
 
 P = ParamSpec("P")
 R = TypeVar("R")
-T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Seconds of plain Python that a kernel may use in one process before it changes tier.
@@ -100,9 +99,9 @@ class Kernel(Generic[P, R]):
 
         from platformdirs import user_cache_path
 
-        folders = sorted(_folders(self.python))
+        folders = sorted(_folders(self.python) | {Path(__file__).parent})
         digest = hashlib.sha256(ascii((folders, sys.version, version("numba"))).encode())
-        for path in [Path(__file__), *(p for f in folders for p in sorted(f.glob("*.py")))]:
+        for path in (path for folder in folders for path in sorted(folder.glob("*.py"))):
             digest.update(path.read_bytes())
         root = os.environ.get("CHALKLEARN_CACHE") or user_cache_path("chalklearn", appauthor=False)
         return Path(root) / digest.hexdigest()[:16]
@@ -141,7 +140,8 @@ class Job(Generic[P, R]):
             self._compiled, self._credit = self._kernel._charge(-self._credit), 0.0
         if self._compiled is None:
             start = time.perf_counter()
-            result = self._kernel.python(*args, **kwargs)
+            with np.errstate(all="ignore"):  # as silent about infinities as compiled code is
+                result = self._kernel.python(*args, **kwargs)
             self._credit -= time.perf_counter() - start
             return result
         try:
@@ -154,13 +154,13 @@ class Job(Generic[P, R]):
 def _folders(function: Callable[..., Any]) -> set[Path]:
     """Where a function and the helpers that it calls are written."""
     called = (function.__globals__.get(name) for name in function.__code__.co_names)
-    below = (_folders(other) for other in called if isfunction(other) and other is not unsigned)
+    below = (_folders(other) for other in called if isfunction(other))
     return {Path(function.__code__.co_filename).parent}.union(*below)
 
 
 @cache
 def _announce_compiling() -> None:
-    notice(say("compiling"))
+    notice(say("compute.compiling"))
 
 
 def _import_numba() -> Any:
@@ -170,70 +170,12 @@ def _import_numba() -> Any:
     from numba.extending import overload, register_jitable
 
     if not _numba_at_work:
+        from chalklearn.compute import vectors
+
+        vectors.register()
         overload(unsigned, jit_options=OPTIONS)(lambda index: lambda index: numba.uint64(index))
         _numba_at_work = True
     while _unregistered:
         function, inline = _unregistered.pop()
         register_jitable(forceinline=inline, **OPTIONS)(function)
     return numba
-
-
-def count_threads(n_jobs: int | None) -> int:
-    """None and -1 mean every core, -2 all but one, and so on."""
-    if n_jobs == 0:
-        raise ChalkError("no_jobs")
-    if n_jobs is not None and n_jobs > 0:
-        return int(n_jobs)
-    from joblib import cpu_count
-
-    return max(1, int(cpu_count()) + 1 + (n_jobs or -1))
-
-
-class Workers:
-    """Threads for compiled kernels. They last for one job, so a fork between jobs is safe.
-
-    A long task should return early once `stopped` is set: the job failed or was interrupted.
-    """
-
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self.stopped = False
-        self._pool = ThreadPoolExecutor(max(1, count - 1))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stopped = True
-        self._pool.shutdown()
-
-    def map(
-        self, function: Callable[[T], R], items: Iterable[T], task: Message | None = None
-    ) -> list[R]:
-        """The results in the items' order, with progress reported under the name `task`."""
-        numbered = list(enumerate(items))
-        queue, total = iter(numbered), len(numbered)
-        results: dict[int, R] = {}
-
-        def work(task: Message | None) -> None:
-            for place, item in queue:  # taking from a list's iterator is atomic
-                if self.stopped:
-                    return
-                results[place] = function(item)
-                if task:
-                    progress(task, len(results) / total)
-
-        # This thread works too: waking it for each result would cost more than a small item.
-        others = [
-            self._pool.submit(copy_context().run, work, None)
-            for _ in range(min(self.count, total) - 1)
-        ]
-        work(task)
-        for other in others:
-            other.result()
-        return [results[place] for place in range(total)]
-
-    def shares(self, length: int) -> list[tuple[int, int]]:
-        """`range(length)` cut into one (start, end) for each thread."""
-        count = self.count
-        return [(length * i // count, length * (i + 1) // count) for i in range(count)]

@@ -1,0 +1,118 @@
+"""Working on several numbers at once, in a loop that reads the same in both tiers.
+
+    count = width(x, len(x))
+    for at in range(0, len(x), count):
+        store(y, at, a * load(x, at, count) + load(y, at, count))
+
+Compiled, `count` numbers fill 64 bytes of the processor's vector registers. In plain Python they
+are the whole stretch, so the loop runs once, at NumPy's speed. Lanes take + - * / abs and
+comparisons, with each other or with a number, and masks take & and |.
+
+Arrays are contiguous and one-dimensional. Nothing checks their ends: a stretch must be a whole
+number of steps long, which `padded` gives. Each lane is rounded as one number would be, so the
+tiers agree to the bit, except in `fma`. No lane may be NaN in `larger`, `smaller` and their like.
+"""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from chalklearn.compute.tiers import inlined
+
+Lanes: TypeAlias = Any
+BYTES = 64
+
+LOG2_E = 1 / math.log(2)
+LN2_HIGH = round(math.log(2) * 2**32) / 2**32  # so short that its whole multiples are exact
+LN2_LOW = -4.2009150726810846e-11  # the rest of ln 2
+WHOLE = 1.5 * 2**52 + 1023  # adding it rounds to a whole number, and leaves that in the last bits
+E3, E4, E5, E6, E7, E8, E9, E10, E11, E12 = (1 / math.factorial(n) for n in range(3, 13))
+
+
+def padded(length: int, dtype: Any = np.float64) -> int:
+    step = BYTES // np.dtype(dtype).itemsize
+    return -(-length // step) * step
+
+
+def width(array: Any, length: int) -> int:
+    """How many of the array's numbers to take at a time, over a stretch of `length`."""
+    return max(length, 1)
+
+
+def load(array: Any, at: Any, count: int) -> Lanes:
+    return array[at : at + count].copy()
+
+
+def store(array: Any, at: Any, lanes: Lanes) -> None:
+    array[at : at + len(lanes)] = lanes
+
+
+def spread(array: Any, value: Any) -> Lanes:
+    """The value in every lane, in the array's type."""
+    return array.dtype.type(value)
+
+
+def places(array: Any, at: Any, count: int) -> Lanes:
+    """at, at + 1, and so on, in the array's type."""
+    return np.arange(at, at + count, dtype=array.dtype)
+
+
+def fma(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """a·b + c, rounded once if the processor can. For estimates, where the last bit may differ."""
+    return a * b + c
+
+
+def where(mask: Lanes, a: Lanes, b: Lanes) -> Lanes:
+    return np.where(mask, a, b)
+
+
+def larger(a: Lanes, b: Lanes) -> Lanes:
+    return np.maximum(a, b)
+
+
+def smaller(a: Lanes, b: Lanes) -> Lanes:
+    return np.minimum(a, b)
+
+
+def largest(lanes: Lanes) -> Any:
+    return lanes.max()
+
+
+def smallest(lanes: Lanes) -> Any:
+    return lanes.min()
+
+
+def bits(mask: Lanes) -> int:
+    """The mask as a whole number, with lane 0 as its lowest bit."""
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+def lowest_bit(number: int) -> int:
+    """The place of the lowest bit that is set. `number & (number - 1)` clears it."""
+    return (number & -number).bit_length() - 1
+
+
+def power_of_two(shifted: Lanes) -> Lanes:
+    """2ⁿ in float64, given n + WHOLE: the last bits are moved into the exponent's place."""
+    return (shifted.view(np.int64) << 52).view(np.float64)
+
+
+@inlined
+def exp(x: Lanes) -> Lanes:
+    """eˣ for float64 lanes with x ≤ 0, to 5 parts in 10¹⁶. Below x = −400 it stays at e⁻⁴⁰⁰.
+
+    With x = n·ln 2 + r, eˣ = 2ⁿ·eʳ, and r is so small that thirteen terms of Taylor's series do.
+    They are added in pairs, so that few wait for each other. The floor keeps products of the
+    result clear of subnormal numbers, which some processors take a hundred times longer over.
+    """
+    x = larger(x, -400.0)
+    shifted = x * LOG2_E + WHOLE
+    n = shifted - WHOLE
+    r = (x - n * LN2_HIGH) - n * LN2_LOW
+    r2 = r * r
+    r4 = r2 * r2
+    low = (r * E3 + 0.5) + r2 * (r * E5 + E4)
+    middle = (r * E7 + E6) + r2 * (r * E9 + E8)
+    high = (r * E11 + E10) + r2 * E12
+    return (1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power_of_two(shifted)

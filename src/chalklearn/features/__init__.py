@@ -1,0 +1,1 @@
+"""Columns as the numbers that a model computes with: scaled, filled, and one for each category."""

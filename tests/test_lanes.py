@@ -1,0 +1,69 @@
+"""Lanes give what NumPy gives, in both tiers."""
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from chalklearn.compute import Kernel, lanes, one_blas_thread
+from chalklearn.compute.lanes import load, store, width
+
+
+@Kernel
+def mixture(x, y, out):
+    count = width(x, len(x))
+    top, bottom, found = lanes.spread(x, -np.inf), lanes.spread(x, np.inf), 0
+    for at in range(0, len(x), count):
+        a, b = load(x, at, count), load(y, at, count)
+        a *= 2
+        store(out[0], at, abs(1 - a) / b + -a * 0.5)
+        store(out[1], at, lanes.where((a < b) & (a >= -3) | (b == 1), a, 7.0))
+        store(out[2], at, lanes.fma(a, b, lanes.places(x, at, count)))
+        top, bottom = lanes.larger(top, a), lanes.smaller(bottom, b)
+        chosen = lanes.bits(a > b)
+        while chosen:
+            found += at + lanes.lowest_bit(chosen)
+            chosen &= chosen - 1
+    return lanes.largest(top), lanes.smallest(bottom), found
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_each_operation(dtype, tier):
+    rng, length = np.random.default_rng(0), lanes.padded(90, dtype)
+    x, y = rng.integers(-9, 9, length).astype(dtype), rng.integers(1, 9, length).astype(dtype)
+    out, a = np.empty((3, length), dtype), 2 * x
+    assert mixture.tier(0)(x, y, out) == (a.max(), y.min(), np.flatnonzero(a > y).sum())
+    assert (out[0] == abs(1 - a) / y - x).all()
+    assert (out[1] == np.where((a < y) & (a >= -3) | (y == 1), a, 7)).all()
+    assert (out[2] == a * y + np.arange(length)).all()
+
+
+@Kernel
+def exponentiate(x):
+    count = width(x, len(x))
+    for at in range(0, len(x), count):
+        store(x, at, lanes.exp(load(x, at, count)))
+
+
+def test_exp_is_as_exact_as_it_says_and_the_same_in_both_tiers(monkeypatch):
+    x = -np.r_[0, np.geomspace(1e-20, 400, 99_997), 800, np.inf]
+    plain, compiled = x.copy(), x.copy()
+    exponentiate.python(plain)
+    monkeypatch.setenv("CHALKLEARN_TIER", "compiled")
+    exponentiate.tier(0)(compiled)
+    assert (plain == compiled).all() and plain[0] == 1
+    np.testing.assert_allclose(plain, np.exp(np.maximum(x, -400)), rtol=5e-16)
+
+
+def test_overlapping_jobs_give_blas_its_threads_back():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with one_blas_thread():  # loads every BLAS
+        pass
+    with threadpool_limits(2, "blas"):
+        first, second = one_blas_thread(), one_blas_thread()
+        first.__enter__(), second.__enter__()
+        first.__exit__(None, None, None)
+        assert threads() == {1}
+        second.__exit__(None, None, None)
+        assert threads() == {2}
