@@ -6,7 +6,7 @@ import polars as pl
 from hypothesis import strategies as st
 
 import chalklearn as ck
-from chalklearn.language import Number, to_words
+from chalklearn.language import to_words
 from chalklearn.trees.conditions import entering
 
 
@@ -47,20 +47,6 @@ def parsed(text):
         return name, branches
 
     return subtree()
-
-
-def exact(cell):
-    if isinstance(cell, Number):
-        return cell.value
-    return cell if cell is None or isinstance(cell, str | int | float) else to_words(cell, "en")
-
-
-def rows_of(working, id):
-    return [[exact(cell) for cell in row] for row in working.find(id).rows]
-
-
-def result_of(working, id):
-    return exact(working.find(id).result)
 
 
 def node_where(working, where):

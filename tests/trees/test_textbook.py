@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
-from tree_support import book, exact, nested, node_where, parsed, result_of, rows_of
+from tree_support import book, nested, node_where, parsed
+from working_support import exact, result_of, rows_of
 
 import chalklearn as ck
 from chalklearn.trees.kernels.raising import estimated_errors

@@ -1,65 +1,14 @@
 """What a working shows must add up to what the model computed."""
 
-import json
-import math
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
-from tree_support import book, exact, rows_of, tables
+from tree_support import book, tables
+from working_support import check, exact, rows_of
 
 import chalklearn as ck
-from chalklearn.working import Formula, Sentence, Table
-from chalklearn.working.blocks import walk
-from chalklearn.working.maths import Math
-
-
-def arithmetic(expr):
-    """The value of the numbers in a formula; NaN if some were left out."""
-    if not isinstance(expr, Math):
-        return float(exact(expr))
-    if expr.kind in ("frac", "sup", "sqrt", "group"):
-        parts = [arithmetic(part) for part in expr.parts]
-        return {"frac": np.divide, "sup": np.power, "sqrt": np.sqrt, "group": float}[expr.kind](
-            *parts
-        )
-    if expr.kind == "op":
-        return math.nan
-    if getattr(expr.parts[0], "kind", "") == "sub":
-        return math.log2(arithmetic(expr.parts[1]))
-    total, term, sign = 0.0, 0.0, "+"
-    for part in expr.parts:
-        if getattr(part, "kind", "") == "op" and part.parts != ("⋯",):
-            sign = part.parts[0]
-            continue
-        value = arithmetic(part)
-        if sign in "+−":
-            total, term = total + term, value if sign == "+" else -value
-        else:
-            term = term / value if sign == "/" else term * value
-        sign = "×"
-    return total + term
-
-
-def check(working):
-    blocks = list(walk(working.blocks))
-    ids = [block.id for block in blocks if not isinstance(block, Sentence)]
-    assert len(ids) == len(set(ids))
-    for block in blocks:
-        if isinstance(block, Table):
-            assert {len(row) for row in block.rows} == {len(block.header)}
-        if isinstance(block, Formula) and block.numbers is not None:
-            value = arithmetic(block.numbers)
-            assert math.isnan(value) or value == approx(exact(block.result), abs=2e-6), block.id
-    for lang in ("en", "zh"):
-        text = working.to_text(lang)
-        assert "e-1" not in text and not any(
-            len(word) > 12 and word.replace(".", "").isdigit() for word in text.split()
-        )
-    json.dumps(working.to_dict(), allow_nan=False)
-
 
 MODELS = [
     (cls, {"pruning": pruning})

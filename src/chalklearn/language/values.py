@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from math import isclose
+from numbers import Real
 from typing import Literal, TypeAlias
 
 
@@ -63,6 +64,16 @@ def percent(value: float, apart: Iterable[float] = ()) -> Number:
 def quantity(value: float, apart: Iterable[float] = ()) -> Number:
     """A computed amount in the user's units, such as a mean or a squared error."""
     return Number(float(value), "plain", _rivals(value, apart))
+
+
+def denoised(value: float, tolerance: float) -> float:
+    """A difference that is zero but for rounding."""
+    return 0.0 if abs(value) < tolerance else float(value)
+
+
+def is_negative(value: object) -> bool:
+    number = value.value if isinstance(value, Number) else value
+    return isinstance(number, Real) and float(number) < 0
 
 
 def _rivals(value: float, others: Iterable[float]) -> tuple[float, ...]:

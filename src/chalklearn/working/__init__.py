@@ -2,15 +2,29 @@
 
 from chalklearn.working.blocks import Block, Formula, Section, Sentence, Table, Tree, TreeNode
 from chalklearn.working.document import Working
-from chalklearn.working.plots import Axis, Bars, Guide, Line, Plot, Points, Regions
+from chalklearn.working.plots import (
+    Axis,
+    Bars,
+    Contour,
+    Field,
+    Guide,
+    Line,
+    Plane,
+    Plot,
+    Points,
+    Regions,
+)
 
 __all__ = [
     "Axis",
     "Bars",
     "Block",
+    "Contour",
+    "Field",
     "Formula",
     "Guide",
     "Line",
+    "Plane",
     "Plot",
     "Points",
     "Regions",

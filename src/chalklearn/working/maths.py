@@ -3,16 +3,20 @@
 Anything that is not a `Math` is a value: a number, a message, or the user's own text.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from chalklearn.language import Value
+from chalklearn.language import Value, is_negative
+
+MOST_TERMS = 12
 
 
 @dataclass(frozen=True)
 class Math:
-    kind: Literal["var", "name", "op", "row", "group", "abs", "frac", "sub", "sup", "sqrt", "sum"]
+    kind: Literal[
+        "var", "name", "op", "row", "group", "abs", "norm", "frac", "sub", "sup", "sqrt", "sum"
+    ]
     parts: tuple["Expr", ...]
 
 
@@ -48,6 +52,16 @@ def size(part: Expr) -> Math:
     return Math("abs", (part,))
 
 
+def norm(part: Expr) -> Math:
+    """Double bars: ‖w‖."""
+    return Math("norm", (part,))
+
+
+def signed(number: Value) -> Expr:
+    """The number, in brackets if it is negative: (−2) × 3."""
+    return group(number) if is_negative(number) else number
+
+
 def frac(top: Expr, bottom: Expr) -> Math:
     return Math("frac", (top, bottom))
 
@@ -72,6 +86,11 @@ def sigma(index: Expr, *body: Expr) -> Math:
 def joined(sign: str, terms: Iterable[Expr]) -> Math:
     """The terms with an operator between each two."""
     return row(*[part for term in terms for part in (op(sign), term)][1:])
+
+
+def added(terms: Sequence[Expr]) -> Math:
+    """The sum of the terms, with dots for those after the first twelve."""
+    return joined("+", [*terms[:MOST_TERMS], *[op("⋯")] * (len(terms) > MOST_TERMS)])
 
 
 def call(function: str, *arguments: Expr) -> Math:

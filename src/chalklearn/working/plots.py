@@ -24,21 +24,32 @@ class Axis:
 
 @dataclass(frozen=True)
 class Points:
-    """With `values` in place of a colour, each point is shaded on the plot's colour scale."""
+    """With `values` in place of a colour, each point is shaded on the plot's colour scale.
+
+    A "ring" circles a point that another layer draws, and a "star" is a query; both are in ink.
+    `names` stand beside their points, where there is room.
+    """
 
     x: Sequence[float]
     y: Sequence[float]
     colour: int = 0
     label: Value = None
     values: Sequence[float] | None = None
+    mark: Literal["dot", "ring", "star"] = "dot"
+    names: Sequence[Value] | None = None
+    z: Sequence[float] | None = None
 
 
 @dataclass(frozen=True)
 class Line:
+    """With no colour it is in ink. A NaN breaks it."""
+
     x: Sequence[float]
     y: Sequence[float]
-    colour: int = 0
+    colour: int | None = 0
     label: Value = None
+    dashed: bool = False
+    thin: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,12 +77,50 @@ class Regions:
     values: Sequence[float] | None = None
 
 
-Layer: TypeAlias = Points | Line | Guide | Bars | Regions
+@dataclass(frozen=True)
+class Field:
+    """Filled regions, from a class's colour or else a value at each place of a grid.
+
+    `x` and `y` ascend, and `colours[i][j]` belongs to (x[j], y[i]).
+    """
+
+    x: Sequence[float]
+    y: Sequence[float]
+    colours: Sequence[Sequence[int]] | None = None
+    values: Sequence[Sequence[float]] | None = None
+
+
+@dataclass(frozen=True)
+class Contour:
+    """The lines along which a grid of values, laid out as in a Field, equals each of `levels`."""
+
+    x: Sequence[float]
+    y: Sequence[float]
+    values: Sequence[Sequence[float]]
+    levels: Sequence[float]
+    dashed: bool = False
+    label: Value = None
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The places where normal · (x, y, z) + offset = 0."""
+
+    normal: tuple[float, float, float]
+    offset: float
+    label: Value = None
+
+
+Layer: TypeAlias = Points | Line | Guide | Bars | Regions | Field | Contour | Plane
 
 
 @dataclass(frozen=True)
 class Plot:
-    """`shade` labels the colour scale, where layers have values."""
+    """`shade` labels the colour scale, where layers have values.
+
+    `aspect` is the drawn length of one y unit over that of one x unit: 1 makes circles round.
+    With `z` the plot has three dimensions, and its layers are Planes and Points with `z`.
+    """
 
     id: str
     caption: Value
@@ -79,6 +128,8 @@ class Plot:
     y: Axis
     layers: Sequence[Layer]
     shade: Value = None
+    aspect: float | None = None
+    z: Axis | None = None
 
 
 def evenly(count: int) -> list[int]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from chalklearn.estimator import Heading, Rows
-from chalklearn.language import Number, Value, listing, say, score
+from chalklearn.language import Number, Value, denoised, listing, say, score
 from chalklearn.table.schema import Column
 from chalklearn.trees.conditions import Condition, Limit, side
 from chalklearn.trees.explain import formulas
-from chalklearn.trees.explain.formulas import D, denoised, measure
+from chalklearn.trees.explain.formulas import D, measure
 from chalklearn.trees.joining import midpoints
 from chalklearn.trees.kernels import layout as k
 from chalklearn.trees.kernels.layout import Array, Settings

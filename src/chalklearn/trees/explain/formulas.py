@@ -8,11 +8,12 @@ from chalklearn.trees.recording import Candidate, Part, Trial
 from chalklearn.trees.rules import amount
 from chalklearn.working import Formula
 from chalklearn.working.maths import (
+    MOST_TERMS,
     Expr,
+    added,
     call,
     frac,
     group,
-    joined,
     log2,
     op,
     row,
@@ -23,25 +24,14 @@ from chalklearn.working.maths import (
     var,
 )
 
-MOST_TERMS = 12
-
 D, V, K, A = var("D"), var("v"), var("k"), var("a")
 KNOWN = sub(D, var("a"))  # the rows that have a value of a
 MINUS, TIMES = op("−"), op("×")
 
 
-def added(terms: Sequence[Expr]) -> Expr:
-    return joined("+", [*terms[:MOST_TERMS], *[op("⋯")] * (len(terms) > MOST_TERMS)])
-
-
 def measure(criterion: int, value: float, apart: Sequence[float] = ()) -> Number:
     """A squared error is in the user's units, so it keeps significant digits, not decimals."""
     return quantity(value, apart) if criterion == k.SQUARED else score(value, apart)
-
-
-def denoised(value: float, tolerance: float) -> float:
-    """A difference that is zero but for rounding."""
-    return 0.0 if abs(value) < tolerance else float(value)
 
 
 def impurity(

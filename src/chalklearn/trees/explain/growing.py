@@ -3,12 +3,11 @@
 import math
 
 from chalklearn.estimator import Heading
-from chalklearn.language import Value, listing, say, score
+from chalklearn.language import Value, denoised, listing, say, score
 from chalklearn.trees.conditions import all_of, edge_to, leading_to, limit_of
 from chalklearn.trees.explain import formulas
 from chalklearn.trees.explain.candidates import Search, candidate_section, class_counts
 from chalklearn.trees.explain.early import Check
-from chalklearn.trees.explain.formulas import denoised
 from chalklearn.trees.explain.picture import answer_of, class_tie
 from chalklearn.trees.growth import Plan
 from chalklearn.trees.kernels import layout as k

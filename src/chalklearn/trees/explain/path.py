@@ -7,7 +7,6 @@ import numpy as np
 from chalklearn.estimator import Heading
 from chalklearn.language import Number, Value, percent, say, score
 from chalklearn.trees.conditions import edge_to, limit_of
-from chalklearn.trees.explain.formulas import added
 from chalklearn.trees.explain.picture import answer_of, class_tie, picture
 from chalklearn.trees.kernels.layout import Array
 from chalklearn.trees.prediction import journey, predict, predict_shares
@@ -15,6 +14,7 @@ from chalklearn.trees.rules import amount
 from chalklearn.trees.tree import Tree
 from chalklearn.working import Block, Formula, Section, Sentence, Table, Working
 from chalklearn.working import maths as m
+from chalklearn.working.maths import added
 
 MOST_CLASSES = 6
 

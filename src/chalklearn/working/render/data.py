@@ -11,10 +11,12 @@ from chalklearn.language import Listing, Message, Number, Value, to_words
 from chalklearn.working.blocks import Block, Formula, Section, Sentence, Table, Tree, TreeNode
 from chalklearn.working.document import Working
 from chalklearn.working.maths import Expr, Math
-from chalklearn.working.plots import Axis, Layer, Plot
+from chalklearn.working.plots import Axis, Contour, Field, Layer, Plot
 from chalklearn.working.render.linear import linear
 
 Json = dict[str, Any]
+
+GRID_LINES = 25
 
 
 def to_dict(working: Working, lang: str) -> Json:
@@ -81,6 +83,8 @@ def _block(block: Block, lang: str) -> Json:
                 "caption": value_data(block.caption, lang),
                 "x": _axis(block.x, lang),
                 "y": _axis(block.y, lang),
+                "z": block.z and _axis(block.z, lang),
+                "aspect": _plain(block.aspect),
                 "shade": value_data(block.shade, lang),
                 "layers": [_layer(layer, lang) for layer in block.layers],
             }
@@ -112,10 +116,32 @@ def _axis(axis: Axis, lang: str) -> Json:
 
 def _layer(layer: Layer, lang: str) -> Json:
     data: Json = {"type": type(layer).__name__.lower()}
-    for field in fields(layer):
-        content = getattr(layer, field.name)
-        data[field.name] = value_data(content, lang) if field.name == "label" else _plain(content)
+    contents = {field.name: getattr(layer, field.name) for field in fields(layer)}
+    if isinstance(layer, Field | Contour):
+        contents |= _coarse(layer)
+    for name, content in contents.items():
+        if name == "label":
+            data[name] = value_data(content, lang)
+        elif name == "names" and content is not None:
+            data[name] = _values(content, lang)
+        else:
+            data[name] = _plain(content)
     return data
+
+
+def _coarse(layer: Field | Contour) -> Json:
+    """Some of a grid's lines, with the first and the last. All would outweigh the document."""
+    columns, rows = (_spread(len(places)) for places in (layer.x, layer.y))
+    kept: Json = {"x": [layer.x[j] for j in columns], "y": [layer.y[i] for i in rows]}
+    for name in ("colours", "values"):
+        if (grid := getattr(layer, name, None)) is not None:
+            kept[name] = [[grid[i][j] for j in columns] for i in rows]
+    return kept
+
+
+def _spread(count: int) -> list[int]:
+    shown = min(count, GRID_LINES)
+    return [i * (count - 1) // max(shown - 1, 1) for i in range(shown)]
 
 
 def _plain(content: Any) -> Any:

@@ -1,9 +1,8 @@
 """The shape of a formula, as linear text, LaTeX and MathML all need it."""
 
 from collections.abc import Iterator, Sequence
-from numbers import Real
 
-from chalklearn.language import Number, Value
+from chalklearn.language import Value, is_negative
 from chalklearn.working.blocks import Formula
 from chalklearn.working.maths import Expr, Math, group, op
 from chalklearn.working.render.wording import words
@@ -30,7 +29,7 @@ def sign(expr: Expr) -> str:
 def value_text(value: Value, lang: str) -> str:
     """A value in a formula, where a negative number has a true minus sign."""
     text = words(value, lang)
-    return "−" + text[1:] if _is_negative(value) else text
+    return "−" + text[1:] if is_negative(value) else text
 
 
 def flat(expr: Expr) -> list[Expr]:
@@ -38,13 +37,13 @@ def flat(expr: Expr) -> list[Expr]:
     parts: list[Expr] = []
     for part in _opened(expr):
         follows = parts and sign(parts[-1]) in ("", "+", "−", "×", "·", "/")
-        parts.append(group(part) if follows and _is_negative(part) else part)
+        parts.append(group(part) if follows and is_negative(part) else part)
     return parts
 
 
 def base(expr: Expr) -> Expr:
     """What carries a power or an index, in brackets if it would be misread without."""
-    return expr if is_unit(expr) and not _is_negative(expr) else group(expr)
+    return expr if is_unit(expr) and not is_negative(expr) else group(expr)
 
 
 def is_unit(expr: Expr) -> bool:
@@ -101,11 +100,6 @@ def length(expr: Expr) -> int:
         return 1
     lengths = [length(part) for part in expr.parts]
     return max(lengths) if expr.kind == "frac" else sum(lengths)
-
-
-def _is_negative(expr: Expr) -> bool:
-    number = expr.value if isinstance(expr, Number) else expr
-    return isinstance(number, Real) and float(number) < 0
 
 
 def _opened(expr: Expr) -> Iterator[Expr]:

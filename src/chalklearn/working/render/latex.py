@@ -71,6 +71,8 @@ def latex(expr: Expr, lang: str) -> str:
             return f"({latex(inside, lang)})"
         case "abs", (inside,):
             return rf"\left\lvert {latex(inside, lang)}\right\rvert"
+        case "norm", (inside,):
+            return rf"\left\lVert {latex(inside, lang)}\right\rVert"
         case "frac", (top, bottom):
             return rf"\frac{{{latex(top, lang)}}}{{{latex(bottom, lang)}}}"
         case "sub", (body, index):

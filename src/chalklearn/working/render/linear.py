@@ -26,6 +26,8 @@ def linear(expr: Expr, lang: str) -> str:
             return f"({linear(inside, lang)})"
         case "abs", (inside,):
             return f"|{linear(inside, lang)}|"
+        case "norm", (inside,):
+            return f"‖{linear(inside, lang)}‖"
         case "frac", (top, bottom):
             return f"{_unit(top, lang)}/{_unit(bottom, lang)}"
         case "sub", (body, index):

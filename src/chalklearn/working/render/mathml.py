@@ -38,6 +38,8 @@ def mathml(expr: Expr, lang: str) -> Markup:
             return _fenced("(", inside, ")", lang)
         case "abs", (inside,):
             return _fenced("|", inside, "|", lang)
+        case "norm", (inside,):
+            return _fenced("‖", inside, "‖", lang)
         case "frac", (top, bottom):
             return _element("mfrac", mathml(top, lang), mathml(bottom, lang))
         case "sub" | "sup", (body, script):

@@ -57,7 +57,7 @@ def draw_layers(
             case Points():
                 artist = _points(axes, layer, size, scale)
             case Line(x, y, colour):
-                (artist,) = axes.plot(x, y, color=style.colour(colour), linewidth=2, zorder=3)
+                (artist,) = axes.plot(x, y, color=style.colour(colour or 0), linewidth=2, zorder=3)
             case Guide(axis, at):
                 draw = axes.axvline if axis == "x" else axes.axhline
                 dashes = DASHES[guides % len(DASHES)]
