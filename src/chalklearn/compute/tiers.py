@@ -153,9 +153,11 @@ class Job(Generic[P, R]):
 
 def _folders(function: Callable[..., Any]) -> set[Path]:
     """Where a function and the helpers that it calls are written."""
-    called = (function.__globals__.get(name) for name in function.__code__.co_names)
-    below = (_folders(other) for other in called if isfunction(other))
-    return {Path(function.__code__.co_filename).parent}.union(*below)
+    found = [function]
+    for each in found:
+        called = (each.__globals__.get(name) for name in each.__code__.co_names)
+        found += [other for other in called if isfunction(other) and other not in found]
+    return {Path(each.__code__.co_filename).parent for each in found}
 
 
 @cache

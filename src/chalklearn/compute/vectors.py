@@ -10,8 +10,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import models, register_model
 from numba.extending import lower_builtin as lower
+from numba.extending import models, register_model
 from numba.extending import type_callable as typed
 
 from chalklearn.compute import lanes
