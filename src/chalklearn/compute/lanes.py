@@ -6,7 +6,8 @@
 
 Compiled, `count` numbers fill 64 bytes of the processor's vector registers. In plain Python they
 are the whole stretch, so the loop runs once, at NumPy's speed. Lanes take + - * / abs and
-comparisons, with each other or with a number, and masks take & and |.
+comparisons, with each other or with a number, and masks take & and |. Lanes of whole numbers take
+only comparisons and `add_pairs`. `where`, `larger`, `smaller` and `anywhere` also take numbers.
 
 Arrays are contiguous and one-dimensional. Nothing checks their ends: a stretch must be a whole
 number of steps long, which `padded` gives. Each lane is rounded as one number would be, so the
@@ -61,6 +62,19 @@ def places(array: Any, at: Any, count: int) -> Lanes:
 def fma(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
     """a·b + c, rounded once if the processor can. For estimates, where the last bit may differ."""
     return a * b + c
+
+
+def add_pairs(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """c + a₀·b₀ + a₁·b₁, where each int32 lane of a and b holds two int16.
+
+    That is twice as many products to an instruction as float32 gives, and none is rounded.
+    """
+    a, b = (np.atleast_1d(x).view(np.int16).astype(np.int32) for x in (a, b))
+    return c + a[::2] * b[::2] + a[1::2] * b[1::2]
+
+
+def anywhere(mask: Lanes) -> bool:
+    return bool(mask.any() if isinstance(mask, np.ndarray) else mask)
 
 
 def where(mask: Lanes, a: Lanes, b: Lanes) -> Lanes:

@@ -59,6 +59,13 @@ def _common(*kinds: Any) -> Vector | None:
     return found.pop() if len(found) == 1 and isinstance(next(iter(found)), Vector) else None
 
 
+def _either(*kinds: Any) -> Any:
+    """The same; or among numbers alone, the float that holds them all."""
+    if all(isinstance(kind, types.Number) for kind in kinds):
+        return types.float32 if set(kinds) == {types.float32} else types.float64
+    return _common(*kinds)
+
+
 def _mask(kind: Vector | None) -> Vector | None:
     return kind and Vector(types.boolean, kind.count)
 
@@ -74,12 +81,15 @@ class Writer:
         """An argument, spread over the lanes if it is a number."""
         if isinstance(self.kinds[place], Vector):
             return self.values[place]
-        value = self.context.cast(self.builder, self.values[place], self.kinds[place], kind.element)
+        element = getattr(kind, "element", kind)
+        value = self.context.cast(self.builder, self.values[place], self.kinds[place], element)
+        if kind == element:
+            return value
         empty = self.context.get_value_type(kind)(ir.Undefined)
         return self.shuffled(self.builder.insert_element(empty, value, INDEX(0)), [0] * kind.count)
 
     def vectors(self, first: int = 0) -> list[Any]:
-        kind = _common(*self.kinds[first:])
+        kind = _either(*self.kinds[first:])
         return [self.vector(place, kind) for place in range(first, len(self.values))]
 
     def shuffled(self, vector: Any, order: Any) -> Any:
@@ -98,8 +108,27 @@ class Writer:
         function = cgutils.get_or_insert_function(self.builder.module, form, name)
         return self.builder.call(function, vectors)
 
+    def compare(self, sign: str, a: Any, b: Any) -> Any:
+        is_whole = isinstance(getattr(a.type, "element", a.type), ir.IntType)
+        return (self.builder.icmp_signed if is_whole else self.builder.fcmp_ordered)(sign, a, b)
+
     def pick(self, sign: str, a: Any, b: Any) -> Any:
-        return self.builder.select(self.builder.fcmp_ordered(sign, a, b), a, b)
+        return self.builder.select(self.compare(sign, a, b), a, b)
+
+    def add_pairs(self) -> Any:
+        """LLVM knows this pattern as one instruction: pmaddwd on x86."""
+        *factors, total = self.vectors()
+        count = 2 * total.type.count
+        halves = (self.builder.bitcast(f, ir.VectorType(ir.IntType(16), count)) for f in factors)
+        products = self.builder.mul(
+            *(self.builder.sext(half, ir.VectorType(INDEX, count)) for half in halves)
+        )
+        pairs = (self.shuffled(products, list(range(first, count, 2))) for first in (0, 1))
+        return self.builder.add(self.builder.add(*pairs), total)
+
+    def anywhere(self) -> Any:
+        is_mask = isinstance(self.kinds[0], Vector)
+        return cgutils.is_not_null(self.builder, self.bits()) if is_mask else self.values[0]
 
     def extreme(self, sign: str) -> Any:
         vector = self.values[0]
@@ -145,7 +174,7 @@ def _define_operators() -> None:
         return lambda w: getattr(w.builder, name)(*w.vectors())
 
     def comparison(sign: str) -> Callable[[Writer], Any]:
-        return lambda w: w.builder.fcmp_ordered(sign, *w.vectors())
+        return lambda w: w.compare(sign, *w.vectors())
 
     for name, functions in ARITHMETIC.items():
         for function in functions:
@@ -178,13 +207,15 @@ def register() -> None:
     _define(lanes.fma, lambda a, b, c: _common(a, b, c), lambda w: w.intrinsic("fmuladd"))
     _define(
         lanes.where,
-        lambda mask, a, b: _common(a, b),
+        lambda mask, a, b: _either(a, b),
         lambda w: w.builder.select(w.values[0], *w.vectors(1)),
     )
-    _define(lanes.larger, lambda a, b: _common(a, b), lambda w: w.pick(">", *w.vectors()))
-    _define(lanes.smaller, lambda a, b: _common(a, b), lambda w: w.pick("<", *w.vectors()))
+    _define(lanes.larger, lambda a, b: _either(a, b), lambda w: w.pick(">", *w.vectors()))
+    _define(lanes.smaller, lambda a, b: _either(a, b), lambda w: w.pick("<", *w.vectors()))
     _define(lanes.largest, lambda values: values.element, lambda w: w.extreme(">"))
     _define(lanes.smallest, lambda values: values.element, lambda w: w.extreme("<"))
+    _define(lanes.add_pairs, lambda a, b, c: _common(a, b, c), Writer.add_pairs)
+    _define(lanes.anywhere, lambda mask: types.boolean, Writer.anywhere)
     _define(lanes.bits, lambda mask: types.int64, Writer.bits)
     _define(
         lanes.lowest_bit,
