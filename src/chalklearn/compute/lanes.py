@@ -7,7 +7,7 @@
 Compiled, `count` numbers fill 64 bytes of the processor's vector registers. In plain Python they
 are the whole stretch, so the loop runs once, at NumPy's speed. Lanes take + - * / abs and
 comparisons, with each other or with a number, and masks take & and |. Lanes of whole numbers take
-only comparisons and `add_pairs`. `where`, `larger`, `smaller` and `anywhere` also take numbers.
++ - & |, comparisons and `add_pairs`. `where`, `larger`, `smaller` and `anywhere` take numbers too.
 
 Arrays are contiguous and one-dimensional. Nothing checks their ends: a stretch must be a whole
 number of steps long, which `padded` gives. Each lane is rounded as one number would be, so the

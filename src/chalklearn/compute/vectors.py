@@ -171,7 +171,11 @@ def _define(function: Any, result: Callable[..., Any], write: Callable[[Writer],
 
 def _define_operators() -> None:
     def arithmetic(name: str) -> Callable[[Writer], Any]:
-        return lambda w: getattr(w.builder, name)(*w.vectors())
+        def write(w: Writer) -> Any:
+            is_float = isinstance(w.result.element, types.Float)
+            return getattr(w.builder, name if is_float else name.removeprefix("f"))(*w.vectors())
+
+        return write
 
     def comparison(sign: str) -> Callable[[Writer], Any]:
         return lambda w: w.compare(sign, *w.vectors())
