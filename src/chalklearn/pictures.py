@@ -95,7 +95,7 @@ class Canvas:
         if len(used) not in (1, 2) or max(map(len, names)) > MOST_TICKS:
             return None
         cells = rows.matrix[:, used]
-        is_known = ~np.isnan(cells).any(axis=1)
+        is_known = np.asarray(~np.isnan(cells).any(axis=1))
         known, kept = np.flatnonzero(is_known), np.asarray(keep, int)
         if not len(known):
             return None

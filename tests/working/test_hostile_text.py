@@ -15,6 +15,7 @@ from chalklearn.working import (
     Axis,
     Formula,
     Guide,
+    Plane,
     Plot,
     Points,
     Section,
@@ -50,7 +51,12 @@ def figures(text):
     nodes = [TreeNode(None, None, text, text, "test"), TreeNode(0, text, text, text, colour=0)]
     layers = [Points([0], [0], label=text, values=[1]), Guide("x", 0, text)]
     axis = Axis(text, ticks=[text])
-    return [Tree("tree", nodes, text), Plot("plot", text, axis, axis, layers, text)]
+    space = [Points([0], [0], label=text, names=[text], z=[0]), Plane((1, 0, 0), 0, text)]
+    return [
+        Tree("tree", nodes, text),
+        Plot("plot", text, axis, axis, layers, text),
+        Plot("space", text, axis, axis, space, z=axis),
+    ]
 
 
 def everywhere(text, with_figures=True):

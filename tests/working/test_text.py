@@ -55,6 +55,12 @@ def test_a_long_sum_breaks_between_its_terms():
         (m.sub(X, "左"), "x_左"),
         (m.sup(X, m.joined("+", [Y, 1])), "x^(y + 1)"),
         (m.sqrt(m.size(X)), "√(|x|)"),
+        (m.sup(m.norm(m.row(X, m.op("−"), Y)), 2), "‖x − y‖²"),
+        (m.row(m.signed(-2), m.op("×"), m.signed(3), m.op("+"), m.signed(-1)), "(−2) × 3 + (−1)"),
+        (m.sup(m.group(m.sup(X, m.var("p"))), m.frac(1, m.var("p"))), "(xᵖ)^(1/p)"),
+        (m.row(m.sub(m.var("α"), 12), m.call("max", 0, -2)), "α₁₂ max(0, −2)"),
+        (m.sup(m.sub(m.var("K"), m.joined(",", [1, 12])), m.op("*")), "K₁,₁₂*"),
+        (m.added([1] * 13), "1 + " * 12 + "⋯"),
     ],
 )
 def test_linear_formulas_have_the_brackets_they_need(expr, text):
@@ -139,6 +145,7 @@ def test_a_legacy_console_gets_stand_ins(encoding):
 def test_only_what_the_encoding_lacks_is_replaced():
     assert encodable("α² − 瓜", "gbk") == "α^2 - 瓜"
     assert encodable("α² − 瓜", "cp1252") == "alpha² - \\u74dc"
+    assert encodable("‖w‖ ε γ ξ₃ φ", "ascii") == "||w|| epsilon gamma xi_3 phi"
 
 
 def test_users_text_is_not_markup_on_a_terminal():

@@ -94,7 +94,8 @@ def added(terms: Sequence[Expr]) -> Math:
 
 
 def call(function: str, *arguments: Expr) -> Math:
-    return row(name(function), group(joined(",", arguments)))
+    """A function of one letter, such as K, is in italics like a variable."""
+    return row((var if len(function) == 1 else name)(function), group(joined(",", arguments)))
 
 
 def log2(argument: Expr) -> Math:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from chalklearn.language import Value, is_negative
 from chalklearn.working.blocks import Formula
-from chalklearn.working.maths import Expr, Math, group, op
+from chalklearn.working.maths import Expr, Math, group, op, row
 from chalklearn.working.render.wording import words
 
 # A term with more symbols and numbers than this may not fit across a phone.
@@ -46,6 +46,13 @@ def base(expr: Expr) -> Expr:
     return expr if is_unit(expr) and not is_negative(expr) else group(expr)
 
 
+def script(expr: Expr) -> Expr:
+    """A power or an index. A fraction in one is written with a slash: 1/p."""
+    if isinstance(expr, Math) and expr.kind == "frac" and all(map(is_unit, expr.parts)):
+        return row(expr.parts[0], op("/"), expr.parts[1])
+    return expr
+
+
 def is_unit(expr: Expr) -> bool:
     """Whether it reads as one thing: a symbol, a number, a bracket or a function's value."""
     parts = flat(expr)
@@ -73,9 +80,10 @@ def is_prefix(parts: Sequence[Expr], index: int) -> bool:
 
 
 def is_tall(expr: Expr) -> bool:
-    return isinstance(expr, Math) and (
-        expr.kind in ("frac", "sum") or any(map(is_tall, expr.parts))
-    )
+    if not isinstance(expr, Math):
+        return False
+    on_the_line = expr.parts[:1] if expr.kind in ("sub", "sup") else expr.parts
+    return expr.kind in ("frac", "sum") or any(map(is_tall, on_the_line))
 
 
 def needs_space(left: Expr, right: Expr) -> bool:

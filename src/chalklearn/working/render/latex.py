@@ -12,6 +12,7 @@ from chalklearn.working.render.formula import (
     is_tall,
     length,
     needs_space,
+    script,
     sides,
     terms,
     value_text,
@@ -77,8 +78,10 @@ def latex(expr: Expr, lang: str) -> str:
             return rf"\frac{{{latex(top, lang)}}}{{{latex(bottom, lang)}}}"
         case "sub", (body, index):
             return f"{_base(body, lang)}_{{{latex(index, lang)}}}"
+        case "sup", (Math(kind="sub") as indexed, power):
+            return f"{latex(indexed, lang)}^{{{latex(script(power), lang)}}}"
         case "sup", (body, power):
-            return f"{_base(body, lang)}^{{{latex(power, lang)}}}"
+            return f"{_base(body, lang)}^{{{latex(script(power), lang)}}}"
         case "sqrt", (inside,):
             return rf"\sqrt{{{latex(inside, lang)}}}"
         case "sum", (index, body):

@@ -13,8 +13,10 @@ from chalklearn.working.render.formula import (
 )
 
 SCRIPTS = {
-    "_": dict(zip("0123456789+−=aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
-    "^": dict(zip("0123456789+−ijkmntvT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁱʲᵏᵐⁿᵗᵛᵀ", strict=True)),
+    "_": dict(
+        zip("0123456789+−=,aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
+    ),
+    "^": dict(zip("0123456789+−ijkmnptvT*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁱʲᵏᵐⁿᵖᵗᵛᵀ*", strict=True)),
 }
 
 

@@ -11,6 +11,7 @@ from chalklearn.working.render.formula import (
     is_prefix,
     is_tall,
     needs_space,
+    script,
     sign,
     terms,
     value_text,
@@ -42,8 +43,11 @@ def mathml(expr: Expr, lang: str) -> Markup:
             return _fenced("‖", inside, "‖", lang)
         case "frac", (top, bottom):
             return _element("mfrac", mathml(top, lang), mathml(bottom, lang))
-        case "sub" | "sup", (body, script):
-            return _element(f"m{expr.kind}", mathml(base(body), lang), mathml(script, lang))
+        case "sup", (Math("sub", (body, index)), power):
+            parts = (base(body), index, script(power))
+            return _element("msubsup", *(mathml(part, lang) for part in parts))
+        case "sub" | "sup", (body, small):
+            return _element(f"m{expr.kind}", mathml(base(body), lang), mathml(script(small), lang))
         case "sqrt", (inside,):
             return _element("msqrt", mathml(inside, lang))
         case "sum", (index, body):
@@ -63,6 +67,10 @@ def _symbol(kind: str, text: str) -> Markup:
         return Markup('<mi mathvariant="normal">{}</mi>').format(text)
     if kind == "var" and len(text) > 1:
         return Markup('<mi class="italic">{}</mi>').format(text)
+    if kind == "op" and text in ("(", ")"):  # the two may be on different lines, and must match
+        return Markup('<mo minsize="1.8em" maxsize="1.8em">{}</mo>').format(text)
+    if kind == "op" and text == "/":
+        return Markup('<mo stretchy="false" lspace="0" rspace="0">/</mo>')
     return _element("mo" if kind == "op" else "mi", text)
 
 

@@ -23,6 +23,7 @@ FACES = {
 }
 LAST_RESORT_WIDTH = 1.15
 LINE_HEIGHT = 1.3
+LABEL_SIZE, TICK_SIZE = 12.0, 11.0  # of a plot's axes
 
 # Falling back from one font to the next works only by family name. Names of our own leave the
 # user's figures as they were.
@@ -50,6 +51,12 @@ def wrapped(text: str, size: float, width: float) -> list[str]:
     for word in unbreakable(text):
         pieces += [word] if text_width(word.rstrip(), size) <= width else list(word)
     return fill(pieces, width, lambda piece: text_width(piece, size)) if pieces else []
+
+
+def shortened(text: str, size: float, width: float, most: int) -> list[str]:
+    """The text wrapped. If it has more than `most` lines it is cut, to leave room for the data."""
+    lines = wrapped(text, size, width)
+    return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1] + "…"]
 
 
 def block_size(lines: list[str], size: float) -> tuple[float, float]:

@@ -3,29 +3,38 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
-from chalklearn.working.plots import Axis, Bars, Plot, Regions
+from chalklearn.working.plots import Axis, Bars, Field, Plot, Regions
 from chalklearn.working.render.figures import style
-from chalklearn.working.render.figures.layers import colour_scale, draw_layers, layer_values
+from chalklearn.working.render.figures.layers import draw_layers
 from chalklearn.working.render.figures.lettering import (
+    LABEL_SIZE,
     LINE_HEIGHT,
+    TICK_SIZE,
+    block_size,
     font,
+    shortened,
     text_style,
     text_width,
-    wrapped,
 )
+from chalklearn.working.render.figures.names import draw_names, has_names
+from chalklearn.working.render.figures.shades import colour_scale, is_shaded
+from chalklearn.working.render.figures.space import draw_space
 from chalklearn.working.render.figures.ticks import ticks
 from chalklearn.working.render.wording import words
 from chalklearn.working.render.wrapping import unbreakable
 
 WIDTH, HEIGHT = 500.0, 300.0
 AXIS_LENGTH = 360.0  # about what labels and a colour bar leave of the width
-LABEL_SIZE, TICK_SIZE = 12.0, 11.0
+BAR_WIDTH = 70.0
+TALLEST = 380.0  # of axes with an aspect
+FLATTEST, STEEPEST = 0.3, 2.0  # their height over their width
 LINE = TICK_SIZE * LINE_HEIGHT
 NAME_WIDTH = 150.0  # names of categories and classes wrap here
 MOST_LINES = 4
@@ -33,22 +42,53 @@ MOST_NAMES = 60  # beyond this, only every second, third, … category is named
 
 
 def draw_plot(plot: Plot, lang: str) -> Figure:
-    figure = Figure(layout="constrained")
+    figure = Figure(layout="constrained" if plot.aspect is None else "compressed")
     axes = figure.add_subplot(facecolor="white")
-    scale = colour_scale(plot.layers)
-    entries = draw_layers(axes, plot.layers, scale, lang)
+    scale, layers = colour_scale(plot.layers), plot.layers
+    width = WIDTH - 10 - BAR_WIDTH * is_shaded(layers)
+    if plot.z is None:
+        entries = draw_layers(axes, layers, scale, lang)
+        height = _frame(axes, plot, width, lang)
+    else:
+        three = (plot.x, plot.y, plot.z)
+        entries, layers, height = draw_space(axes, three, layers, scale, width, lang)
+    height += _legend(figure, entries)
+    if is_shaded(layers):
+        _colour_bar(figure, axes, scale, Axis(plot.shade), lang)
+    figure.set_size_inches(WIDTH / style.POINTS_PER_INCH, height / style.POINTS_PER_INCH)
+    if has_names(layers):
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
+        draw_names(axes, layers, lang)
+    return figure
+
+
+def _frame(axes: Axes, plot: Plot, width: float, lang: str) -> float:
+    """Sets the limits, shape and labels of two axes, and returns the height that they need."""
     # With no positive value there is nothing to take the logarithm of.
     if plot.x.scale == "log" and math.isfinite(axes.dataLim.minposx):
         axes.set_xscale("log")
     if plot.y.scale == "log" and math.isfinite(axes.dataLim.minposy):
         axes.set_yscale("log")
     axes.autoscale_view()
+    for axis, set_limits in ((plot.x, axes.set_xlim), (plot.y, axes.set_ylim)):
+        if axis.ticks:
+            set_limits(-0.5, len(axis.ticks) - 0.5)
     _rules(axes, plot)
-    height = _y_axis(axes, plot, lang) + _x_axis(axes, plot.x, lang) + _legend(figure, entries)
-    if any(layer_values(layer) is not None for layer in plot.layers):
-        _colour_bar(figure, axes, scale, Axis(plot.shade), lang)
-    figure.set_size_inches(WIDTH / style.POINTS_PER_INCH, height / style.POINTS_PER_INCH)
-    return figure
+    length, height = AXIS_LENGTH, 90 if _has(plot, Bars) else HEIGHT
+    if shape := _shape(axes, plot):
+        axes.set_box_aspect(shape)
+        tall = min(shape * (width - 55), TALLEST)
+        length, height = min(tall / shape, length), tall + 35
+    return _y_axis(axes, plot, height, lang) + _x_axis(axes, plot.x, length, lang)
+
+
+def _shape(axes: Axes, plot: Plot) -> float | None:
+    """Height over width. A sliver is widened, and one that would still look false is given up."""
+    if plot.aspect is None or "log" in (plot.x.scale, plot.y.scale):
+        return None
+    exact = plot.aspect * axes.viewLim.height / axes.viewLim.width
+    return min(max(exact, FLATTEST), STEEPEST) if FLATTEST / 2 < exact < STEEPEST * 2 else None
 
 
 def _has(plot: Plot, kind: type) -> bool:
@@ -60,34 +100,30 @@ def _rules(axes: Axes, plot: Plot) -> None:
         spine.set(visible=side in ("left", "bottom"), edgecolor=style.RULE, linewidth=0.8)
     axes.set_axisbelow(True)
     axes.grid(False)
-    if not _has(plot, Regions):
+    if not _has(plot, Regions) and not _has(plot, Field):
         axes.grid(True, axis="x" if _has(plot, Bars) else "both", color=style.PALE, linewidth=0.6)
 
 
-def _y_axis(axes: Axes, plot: Plot, lang: str) -> float:
+def _y_axis(axes: Axes, plot: Plot, least: float, lang: str) -> float:
     """Returns the height that the plot needs for it."""
-    if plot.y.ticks:
-        axes.set_ylim(-0.5, len(plot.y.ticks) - 0.5)
-    marks = ticks(plot.y, *axes.get_ylim(), 6, lang)
+    marks = ticks(plot.y, *axes.get_ylim(), 4 if least < 220 else 6, lang)
     if _has(plot, Bars):
         axes.invert_yaxis()
     else:
         marks = _thinned(marks, MOST_NAMES)
     names = {place: _name(text, NAME_WIDTH) for place, text in marks.items()}
     row = LINE * max(map(len, names.values()), default=1) + 9
-    height = max(row * len(names) + 30, 90 if _has(plot, Bars) else HEIGHT)
+    height = max(row * len(names) + 30, least)
     _mark(axes.yaxis, names, words(plot.y.label, lang), height)
     return height
 
 
-def _x_axis(axes: Axes, axis: Axis, lang: str) -> float:
+def _x_axis(axes: Axes, axis: Axis, length: float, lang: str) -> float:
     """Returns the height of its labels. Those too wide to stand side by side are turned."""
-    if axis.ticks:
-        axes.set_xlim(-0.5, len(axis.ticks) - 0.5)
     for most in (8, 6, 4, 3):
-        marks = _thinned(ticks(axis, *axes.get_xlim(), most, lang), int(AXIS_LENGTH / LINE))
+        marks = _thinned(ticks(axis, *axes.get_xlim(), most, lang), int(length / LINE))
         widest = max((text_width(text, TICK_SIZE) for text in marks.values()), default=0)
-        room = AXIS_LENGTH / max(len(marks), 1) - 4
+        room = length / max(len(marks), 1) - 4
         if widest <= room:
             break
     pieces = (piece for text in marks.values() for piece in unbreakable(text))
@@ -107,9 +143,7 @@ def _thinned(marks: dict[float, str], most: int) -> dict[float, str]:
 
 
 def _name(text: str, width: float, most: int = MOST_LINES, size: float = TICK_SIZE) -> list[str]:
-    """The text wrapped. If it has more than `most` lines it is cut, to leave room for the data."""
-    lines = wrapped(text, size, width)
-    return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1] + "…"]
+    return shortened(text, size, width, most)
 
 
 def _mark(drawn: DrawnAxis, names: dict[float, list[str]], label: str, length: float) -> None:
@@ -126,8 +160,12 @@ def _legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> float:
     if not entries:
         return 0
     names = [_name(text, NAME_WIDTH) for _, text in entries]
-    widest = max((text_width(line, TICK_SIZE) for lines in names for line in lines), default=0)
-    columns = min(len(names), int((WIDTH - 20) / (widest + 3.6 * TICK_SIZE)))
+    widths = [block_size(lines, TICK_SIZE)[0] + 3.6 * TICK_SIZE for lines in names]
+    # The fewest rows that fit. Matplotlib fills one column after another.
+    for rows in range(1, len(names) + 1):
+        columns = math.ceil(len(names) / rows)
+        if sum(column.max() for column in np.array_split(widths, columns)) <= WIDTH - 10:
+            break
     legend = figure.legend(
         [artist for artist, _ in entries],
         ["\n".join(lines) for lines in names],
@@ -141,9 +179,7 @@ def _legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> float:
     )
     for text in legend.get_texts():
         text.set(**text_style(TICK_SIZE))
-    for line in legend.get_lines():
-        line.set_markersize(7.5)
-    return math.ceil(len(names) / columns) * (LINE * max(map(len, names)) + 6) + 10
+    return rows * (LINE * max(map(len, names)) + 6) + 10
 
 
 def _colour_bar(figure: Figure, axes: Axes, scale: ScalarMappable, axis: Axis, lang: str) -> None:

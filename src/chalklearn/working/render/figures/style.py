@@ -3,6 +3,7 @@
 from typing import Any
 
 from matplotlib.colors import to_hex, to_rgb
+from matplotlib.patheffects import withStroke
 
 POINTS_PER_INCH = 72
 
@@ -37,6 +38,25 @@ def marker_style(index: int, size: float) -> dict[str, Any]:
         "markeredgecolor": "white",
         "markeredgewidth": size / 12,
     }
+
+
+def line_style(index: int | None, dashed: bool, thin: bool, on_shades: bool) -> dict[str, Any]:
+    """Properties for a line in a class's colour, or with None in ink."""
+    width = 1 if thin else 1.6 if index is None else 2
+    outline = withStroke(linewidth=width + 1.4, foreground="white", alpha=0.6)
+    return {
+        "color": INK if index is None else colour(index),
+        "linewidth": width,
+        "path_effects": [outline] if on_shades else [],
+        "linestyle": (0, (4, 2.5)) if dashed else "solid",
+        "zorder": 3,
+    }
+
+
+def rim(face: str) -> str:
+    """An edge that shows a point against a region of nearly its own shade."""
+    red, green, blue = to_rgb(face)
+    return INK if 0.3 * red + 0.6 * green + 0.1 * blue > 0.35 else PALE
 
 
 def tint(index: int) -> str:
