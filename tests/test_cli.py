@@ -9,9 +9,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from workflow.memorising import Memoriser, memoriser  # noqa: F401
 
 import chalklearn as ck
-from chalklearn.cli import main, terminal
+from chalklearn.cli import main, options, terminal
 from chalklearn.language import say
 
 
@@ -185,7 +186,10 @@ def test_built_in_tables_and_inspect(run):
         ("fit t.csv --target go --validation-rows 9", "no row 9"),
         ("fit t.csv --target go --validation-rows 1,2,3,4,5,6,7,8", "none to learn"),
         ("fit t.csv --target go --task regress", "must hold numbers"),
-        ("fit t.csv --target heat --task regress --model id3", "--model cart"),
+        ("fit t.csv --target heat --task regress --model id3", "--model cart or knn or svm,"),
+        ("fit t.csv --target go --set class_weight=yes:5,no", "“no” does not fit"),
+        ("fit t.csv --target go --set class_weight=yes:many", "“yes:many” does not fit"),
+        ("fit t.csv --target go --set kernel=rbf:1,rbf:2", "“rbf:2” does not fit"),
         ("fit t.csv --target go --report r.pdf", "r.pdf"),
         ("fit t.csv --target go --report no/r.html", "does not exist"),
         ("fit t.csv --target go --seed x", "whole number"),
@@ -204,6 +208,46 @@ def test_a_mistake_is_one_sentence_and_exit_2(run, arguments, words):
         and done.out == ""
         and "Traceback" not in done.err
     )
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("class_weight=yes:5,no:1", {"yes": 5, "no": 1}),
+        ("Class-Weight=是：2.5，0：1", {"是": 2.5, "0": 1}),
+        (r"class_weight=12:30:2,a\,b:3", {"12:30": 2, "a,b": 3}),
+        ("kernel=rbf:0.7, linear:0.3", {"rbf": 0.7, "linear": 0.3}),
+        ("class_weight=balanced", "balanced"),
+        ("prefer=12:30,a:1", ["12:30", "a:1"]),
+        ("other=a:1", "a:1"),
+    ],
+)
+def test_only_weights_are_read_as_dicts(setting, value):
+    assert list(options.parameters([setting]).values()) == [value]
+
+
+@pytest.mark.usefixtures("memoriser")
+def test_a_model_that_holds_rows_and_has_no_probabilities(run):
+    done = run("fit t.csv --target go --model memo --set c=inf --steps --save m --json", t=WEATHER)
+    assert done.json["parameters"]["C"] == {"$float": "inf"}
+    assert "It holds rows of your table" in done.err
+    assert "holds rows" not in run("fit t.csv --target go --save tree").err
+    assert "--set probability=true" in run("predict m t.csv --proba", 2).err
+
+
+@pytest.mark.usefixtures("memoriser")
+def test_an_option_of_other_models_is_refused_before_the_fit(run, monkeypatch):
+    monkeypatch.delattr(Memoriser, "fit")
+    error = run("fit t.csv --target go --model memo --node 1", 2, t=WEATHER).err
+    assert "--node (nodes=) does not apply to the model memo. It is for id3, c45, cart." in error
+
+
+def test_a_rows_path_can_be_shown_on_the_whole_tree(run):
+    rows = "".join(f"t{i % 30},{i % 2}\n" for i in range(60))
+    run("fit t.csv --target y --model id3 --no-holdout --save m", t="town,y\n" + rows)
+    assert "more branches" in run("explain m t.csv --row 1").out
+    whole = run("explain m t.csv --row 1 --full").out
+    assert all(f"t{i}" in whole for i in range(30))
 
 
 @pytest.mark.parametrize("command", ["fit", "predict", "explain", "inspect"])

@@ -1,6 +1,7 @@
 """Notices and progress, sent to whoever listens: the log by default, or a terminal or page."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,8 +18,18 @@ class Listener:
     def progress(self, task: Message, done: float) -> None:
         """`done` runs from 0 to 1. Raising here cancels the work."""
 
+    def unfinished(self, message: Message) -> None:
+        self.notice(message)
 
-_listener: ContextVar[Listener] = ContextVar("listener", default=Listener())  # noqa: B039
+
+class _Program(Listener):
+    def unfinished(self, message: Message) -> None:
+        from sklearn.exceptions import ConvergenceWarning
+
+        warnings.warn(to_words(message, resolve_language(None)), ConvergenceWarning, stacklevel=4)
+
+
+_listener: ContextVar[Listener] = ContextVar("listener", default=_Program())  # noqa: B039
 
 
 @contextmanager
@@ -30,8 +41,31 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+@contextmanager
+def without_notices() -> Iterator[None]:
+    """For fits that are only trials, whose notices are not about the user's model."""
+    with listening(_ProgressOnly(_listener.get())):
+        yield
+
+
+class _ProgressOnly(Listener):
+    def __init__(self, outer: Listener) -> None:
+        self._outer = outer
+
+    def notice(self, message: Message) -> None:
+        pass
+
+    def progress(self, task: Message, done: float) -> None:
+        self._outer.progress(task, done)
+
+
 def notice(message: Message) -> None:
     _listener.get().notice(message)
+
+
+def unfinished(message: Message) -> None:
+    """A solver stopped short. Programs get the warning that scikit-learn would give."""
+    _listener.get().unfinished(message)
 
 
 def progress(task: Message, done: float) -> None:

@@ -15,6 +15,7 @@ from chalklearn.cli.terminal import Result
 from chalklearn.files import check_outputs
 from chalklearn.language import ChalkError, say, suggestion, to_words
 from chalklearn.progress import notice
+from chalklearn.workflow.registry import report_options
 from chalklearn.working import Working
 from chalklearn.working.document import check_format
 
@@ -50,7 +51,8 @@ def fit(
     parameters = options.parameters(settings or ()) | (
         {"keep_case": True} if reading.keep_case else {}
     )
-    nodes = options.whole_numbers("--node", node or ())
+    model = model and model.lower()
+    asked = report_options(model, "explain_fit", nodes=options.whole_numbers("--node", node or ()))
     if target is None and tables.is_built_in(data):
         target = datasets.target(data, output.language)
     read_options = tables.read_options(reading, target)
@@ -65,7 +67,7 @@ def fit(
     outcome = fitting.fit_table(
         tables.settled(table.frame, target),
         target,
-        model=model and model.lower(),
+        model=model,
         parameters=parameters,
         task=task,
         split=options.shares(split),
@@ -77,9 +79,9 @@ def fit(
     if save:
         applying.remember_reading(outcome.model, read_options, table)
         model_file.save(outcome.model, save)
-        notice(say("cli.wrote", path=save))
-    steps = steps or nodes is not None
-    detailed = outcome.report(full=full, nodes=nodes) if steps or reports else None
+        notice(say("cli.wrote_rows" if outcome.model._holds_rows else "cli.wrote", path=save))
+    steps = steps or bool(asked)
+    detailed = outcome.report(full=full, **asked) if steps or reports else None
     if detailed:
         filed = replace(detailed, blocks=[*detailed.blocks, reading_section(table)])
         _save_reports(filed, reports, output)
@@ -147,7 +149,7 @@ def explain(
             raise ChalkError("cli.which_row", count=frame.height)
         if row is not None and not 1 <= row <= frame.height:
             raise ChalkError("workflow.no_such_row", row=row, count=frame.height)
-        working = model.explain_prediction(frame[(row or 1) - 1])
+        working = model.explain_prediction(frame[(row or 1) - 1], full=full)
         working = replace(working, title=say("cli.why_row", row=row or 1))
     _save_reports(working, report or [], output)
     return working.to_dict(output.language) if output.json else working

@@ -10,6 +10,8 @@ from cyclopts import Parameter
 from chalklearn.language import ChalkError, resolve_language
 
 NAME_LISTS = ("prefer", "categorical")  # these name columns or classes, even one called "true"
+WEIGHTS = ("class_weight", "kernel")  # these may give each of several names a number
+COLON = re.compile("[:：]")
 
 
 @Parameter(name="*")
@@ -69,11 +71,25 @@ def parameters(settings: Iterable[str]) -> dict[str, Any]:
         if not sign:
             raise ChalkError("cli.bad_setting", setting=setting)
         name, values = name.strip().replace("-", "_"), items([text])
-        if name in NAME_LISTS:
+        if name.lower() in NAME_LISTS:
             found[name] = values
+        elif name.lower() in WEIGHTS and COLON.search(text):
+            found[name] = _weights(name, text)
         else:
             found[name] = _value(text.strip()) if len(values) < 2 else list(map(_value, values))
     return found
+
+
+def _weights(name: str, text: str) -> dict[str, Any]:
+    """`yes:5,no:1`. The last colon of an item ends its name, which may have others."""
+    weights: dict[str, Any] = {}
+    for item in items([text]):
+        number = COLON.split(item)[-1]
+        key, weight = item[: -len(number) - 1].strip(), _value(number)
+        if not key or key in weights or type(weight) not in (int, float):
+            raise ChalkError("cli.bad_weights", name=name, item=item)
+        weights[key] = weight
+    return weights
 
 
 def _value(text: str) -> Any:

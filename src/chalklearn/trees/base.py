@@ -126,13 +126,13 @@ class TreeEstimator(Estimator):
         blocks = describe(heading, self.tree_, lesson.rows, full)
         return Working(self._title, [*blocks, steps(heading, recipe, lesson, nodes, full)])
 
-    def explain_prediction(self, row: Any) -> Working:
-        """The path of one row, drawn on the tree."""
+    def explain_prediction(self, row: Any, *, full: bool = False) -> Working:
+        """The path of one row, drawn on the tree. `full` unfolds a large tree."""
         from chalklearn.trees.explain.path import explain_path
 
         heading, source = self._fitted(), as_one_row(row)
         matrix = self._encode(heading.schema, source)
-        return explain_path(heading, self.tree_, matrix, heading.schema.unseen(source))
+        return explain_path(heading, self.tree_, matrix, heading.schema.unseen(source), full)
 
     def _settings(self, heading: Heading, rows: Rows) -> Settings:
         """What is particular to the algorithm."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from chalklearn.language import listing, say
+from chalklearn.language import ChalkError, listing, say
 from chalklearn.progress import notice
 from chalklearn.table.intake import as_source
 from chalklearn.table.kinds import Kind
@@ -50,6 +50,8 @@ def features_of(model: "Estimator", table: LoadedTable) -> pl.DataFrame:
 def with_predictions(model: "Estimator", table: LoadedTable, chances: bool = False) -> pl.DataFrame:
     """The file's columns as they were written, then `predicted_<target>`."""
     heading, X = model.heading_, features_of(model, table)
+    if chances and heading.classes and not hasattr(model, "predict_proba"):
+        raise ChalkError("workflow.no_probabilities")
     answers = model.predict(X)
     for name, values in heading.schema.unseen(as_source(X)).items():
         notice(say("workflow.unseen", name=name, values=listing(list(values), limit=5)))

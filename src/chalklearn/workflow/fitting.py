@@ -10,19 +10,20 @@ from sklearn.base import clone
 from chalklearn.estimator import Estimator
 from chalklearn.holdout import fold_rows, split_rows
 from chalklearn.language import ChalkError, listing, say, suggestion
-from chalklearn.progress import notice, progress
+from chalklearn.progress import notice, progress, without_notices
 from chalklearn.table.intake import Array, as_source
 from chalklearn.table.names import find_column
 from chalklearn.table.spelling import label_value
 from chalklearn.table.target import encode_classes
-from chalklearn.workflow.model_file import plain_parameters
 from chalklearn.workflow.outcome import Outcome, Parts
+from chalklearn.workflow.parameters import plain_parameters
 from chalklearn.workflow.preparing import Problem, prepare
 from chalklearn.workflow.registry import (
     DEFAULT_MODEL,
     DEFAULT_PARAMETERS,
     LEARNERS,
     estimator_class,
+    find_learner,
 )
 from chalklearn.workflow.scoring import Trial
 from chalklearn.workflow.screening import Task
@@ -49,7 +50,7 @@ def fit_table(
     Args:
         table: A frame with named columns, the target among them.
         model: A name such as "id3". None gives CART with cost-complexity pruning.
-        parameters: For the model's estimator.
+        parameters: For the model's estimator. The case of a name does not matter.
         task: "classify" or "regress"; None to go by the target.
         split: The shares of training, validation and test rows; or of training and test rows.
         holdout: False to learn from every row, and score by cross-validation.
@@ -57,18 +58,16 @@ def fit_table(
         keep: Columns to use even if they look like identifiers.
         seed: Decides which rows are held out.
     """
-    if model is not None and model not in LEARNERS:
-        hint = suggestion(model, list(LEARNERS))
-        raise ChalkError("bad_choice", name="model", value=model, hint=hint)
+    defaults = DEFAULT_PARAMETERS if model is None else find_learner(model).defaults
     if task not in (None, "classify", "regress"):
         hint = suggestion(str(task), ["classify", "regress"])
         raise ChalkError("bad_choice", name="task", value=str(task), hint=hint)
     if (split is not None) + (not holdout) + (validation_rows is not None) > 1:
         raise ChalkError("workflow.one_way_to_split")
-    parameters = {**(DEFAULT_PARAMETERS if model is None else {}), **(parameters or {})}
+    parameters = {**defaults, **(parameters or {})}
     model, source = model or DEFAULT_MODEL, as_source(table)
     kept = [find_column(name, source.names or []) for name in keep]
-    problem = prepare(source, target, task, kept, parameters)
+    problem = prepare(source, target, task, kept, {k.lower(): v for k, v in parameters.items()})
     for message in problem.notices:
         notice(message)
 
@@ -81,15 +80,19 @@ def fit_table(
         parts = Parts(parts.train[train], parts.train[validation], parts.test, how)
     arguments = _validation_arguments(estimator, problem, parts)
     estimator.fit(*problem.part(parts.train), **arguments)
+    estimator._name_rows(problem.rows[parts.train] + 1)
     others = {
         name: _trial(estimator, problem, parts.train, rows)
         for name, rows in (("train", parts.train), ("validation", parts.validation))
         if len(rows)
     }
+    test: Trial | None
     if len(parts.test):
         test = _trial(estimator, problem, parts.train, parts.test)
     else:
         test = _cross_validated(estimator, problem, seed)
+    if test is None:
+        notice(say("workflow.no_score"))
     return Outcome(estimator, model, problem, parts, arguments, test, others, task is None)
 
 
@@ -98,9 +101,12 @@ def _estimator(model: str, problem: Problem, parameters: dict[str, Any]) -> Esti
     name = learner.classifier if problem.task == "classify" else learner.regressor
     if name is None:
         able = [key for key, other in LEARNERS.items() if other.regressor]
-        raise ChalkError("workflow.cannot_regress", model=model, name=problem.y.name, able=able[0])
+        models = listing(able, "or")
+        raise ChalkError("workflow.cannot_regress", model=model, name=problem.y.name, able=models)
     cls = estimator_class(name)
     known = list(inspect.signature(cls).parameters)
+    spelling = {key.lower(): key for key in known}
+    parameters = {spelling.get(key.lower(), key): value for key, value in parameters.items()}
     for key in parameters.keys() - set(known):
         raise ChalkError("workflow.no_parameter", model=name, name=key, hint=suggestion(key, known))
     return cls(**parameters)
@@ -154,8 +160,9 @@ def _trial(estimator: Estimator, problem: Problem, learned: Array, scored: Array
     return Trial(truth[scored], answers, _baseline(truth[learned], labels, len(scored)), labels)
 
 
-def _cross_validated(estimator: Estimator, problem: Problem, seed: int) -> Trial:
-    """Each fold repeats all of the learning, its choice of pruning included.
+def _cross_validated(estimator: Estimator, problem: Problem, seed: int) -> Trial | None:
+    """Each fold repeats all of the learning, its choice of pruning included. None if a fold's rows
+    are too few for the settings: a score from the other folds, or other settings, would mislead.
 
     The baseline is the whole table's. That of each fold would be wrong on purpose: taking a row
     out of a small, balanced table puts its class in the minority.
@@ -168,16 +175,26 @@ def _cross_validated(estimator: Estimator, problem: Problem, seed: int) -> Trial
         if np.ptp(truth[train]) == 0:  # there is one answer, and nothing to learn
             answers[test] = truth[train[0]]
             continue
-        fold = clone(estimator)
-        if labels is not None and getattr(fold, "prefer", None) is not None:
-            absent = [label_value(label) for label in np.delete(labels, truth[train])]
-            fold.prefer = [
-                n
-                for n in np.ravel(plain_parameters(fold)["prefer"])
-                if label_value(n) not in absent
-            ]
-        answers[test] = _trial(fold.fit(*problem.part(train)), problem, train, test).answers
+        absent = truth[:0] if labels is None else np.delete(labels, truth[train])
+        fold = _without_classes(estimator, {label_value(label) for label in absent})
+        with without_notices():
+            try:
+                fold.fit(*problem.part(train))
+            except ChalkError:
+                return None
+            answers[test] = _trial(fold, problem, train, test).answers
     return Trial(truth, answers, _baseline(truth, labels, len(truth)), labels, len(folds))
+
+
+def _without_classes(estimator: Estimator, absent: set[str]) -> Estimator:
+    """An unfitted copy, whose parameters do not name the classes that a fold lacks."""
+    fold = clone(estimator)
+    if absent and getattr(fold, "prefer", None) is not None:
+        names = np.ravel(plain_parameters(fold)["prefer"])
+        fold.prefer = [name for name in names if label_value(name) not in absent]
+    if isinstance(weights := getattr(fold, "class_weight", None), Mapping):
+        fold.class_weight = {c: w for c, w in weights.items() if label_value(c) not in absent}
+    return fold
 
 
 def _baseline(learned: Array, labels: Array | None, count: int) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 from chalklearn.estimator import Estimator
 from chalklearn.files import PathLike, replacing
 from chalklearn.language import ChalkError
+from chalklearn.workflow.parameters import plain_parameters, restored
 from chalklearn.workflow.registry import estimator_class
 
 FORMAT = "chalklearn model"
@@ -25,23 +26,12 @@ _DAMAGE = (
 )
 
 
-def plain_parameters(model: Estimator) -> dict[str, Any]:
-    return {name: _plain(value) for name, value in model.get_params().items()}
-
-
-def _plain(value: Any) -> Any:
-    """An object such as a splitter or a RandomState has done its work, and is stored as None."""
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, str) or not np.iterable(value):
-        return value if isinstance(value, str | int | float) else None
-    if isinstance(value, Mapping):
-        raise TypeError("The model file has no form for a parameter that is a dict.")
-    items = [_plain(item) for item in value]
-    return sorted(items, key=str) if isinstance(value, set | frozenset) else items
-
-
 def save(model: Estimator, path: PathLike) -> None:
-    """Writes a fitted model. The file has its names and numbers, but none of the training rows."""
+    """Writes a fitted model.
+
+    A kNN file holds every training row, and an SVM file the rows that are support vectors: share
+    such a file only with those who may see the table. A tree's file holds no rows.
+    """
     name = type(model).__name__
     try:
         is_ours = estimator_class(name) is type(model)
@@ -102,4 +92,4 @@ def _read(archive: zipfile.ZipFile, path: str) -> Estimator:
         with archive.open(name) as member:
             arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
             member.read()  # the checksum is verified at the end
-    return cls(**manifest["parameters"])._set_state(manifest["fitted"], arrays)
+    return cls(**restored(manifest["parameters"]))._set_state(manifest["fitted"], arrays)

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from chalklearn.estimator import Estimator
 from chalklearn.language import Message, Value, listing, say
 from chalklearn.table.intake import Array
-from chalklearn.workflow.model_file import plain_parameters
+from chalklearn.workflow.parameters import plain_parameters
 from chalklearn.workflow.preparing import Problem
+from chalklearn.workflow.registry import report_options
 from chalklearn.workflow.scoring import Trial, score_section
 from chalklearn.working import Block, Section, Sentence, Working
 
@@ -31,12 +32,12 @@ class Outcome:
     _problem: Problem
     _parts: Parts
     _fit_arguments: dict[str, Any]
-    _test: Trial
+    _test: Trial | None
     _others: dict[str, Trial]
     _task_inferred: bool
 
     def summary(self) -> dict[str, Any]:
-        """In plain JSON values. The scores on unseen rows are under "test"."""
+        """In plain JSON values. The scores on unseen rows are under "test", if there are any."""
         problem = self._problem
         return {
             "model": self._name,
@@ -52,7 +53,7 @@ class Outcome:
                 "without_target": problem.size - len(problem.rows),
             },
             **{name: trial.headline(trial.answers) for name, trial in self._others.items()},
-            "test": self._test.scores,
+            "test": self._test and self._test.scores,
         }
 
     def report(self, *, steps: bool = True, **options: Any) -> Working:
@@ -61,6 +62,7 @@ class Outcome:
         `options`, such as `full=True`, go to the model's `explain_fit` or `describe`.
         """
         problem, train = self._problem, self._parts.train
+        options = report_options(self._name, "explain_fit" if steps else "describe", **options)
         if steps:
             options |= self._fit_arguments | {"row_numbers": problem.rows[train] + 1}
             working = self.model.explain_fit(*problem.part(train), **options)
@@ -73,7 +75,7 @@ class Outcome:
         return Working(title, [self._data_section(), *model, scores, *learning])
 
     def _data_section(self) -> Section:
-        problem, parts, labels = self._problem, self._parts, self._test.labels
+        problem, parts, labels = self._problem, self._parts, self._problem.coded[1]
         task = say("workflow.regress", name=problem.y.name)
         if labels is not None:
             task = say("workflow.classify", name=problem.y.name, count=len(labels))
@@ -94,4 +96,5 @@ class Outcome:
         return Section("data", say("workflow.data"), blocks)
 
     def __repr__(self) -> str:
-        return f"<Outcome: {self.model!r}, {self._test.headline(self._test.answers)}>"
+        scores = self._test.headline(self._test.answers) if self._test else "no score"
+        return f"<Outcome: {self.model!r}, {scores}>"

@@ -75,54 +75,55 @@ def _known(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
-def score_section(target: str, test: Trial, others: dict[str, Trial]) -> Section:
+def score_section(target: str, test: Trial | None, others: dict[str, Trial]) -> Section:
     """`others` has the trials on the "train" and "validation" rows, where there are any."""
-    scores, names = (
-        test.scores,
-        {"train": say("workflow.train"), "validation": say("workflow.validation")},
-    )
-    rows = len(test.truth)
-    tested = (
-        say("workflow.cross_validated", folds=test.folds) if test.folds else say("workflow.test")
-    )
-    baseline = say("workflow.mean") if test.labels is None else say("workflow.majority")
-    lines = [(names[name], len(t.truth), t.headline(t.answers)) for name, t in others.items()]
-    lines += [(tested, rows, test.headline(test.answers)), (baseline, rows, scores["baseline"])]
-    header: list[Value] = [say("workflow.scored_on"), say("workflow.rows")]
+    if test is None:
+        blocks: list[Block] = [Sentence(say("workflow.no_score"), "notice"), _table(None, others)]
+        return Section("score", say("workflow.how_good"), blocks)
+    scores = test.scores
     where = (
         say("workflow.in_folds", folds=test.folds)
         if test.folds
-        else say("workflow.on_test", rows=rows)
+        else say("workflow.on_test", rows=len(test.truth))
     )
-    body: list[list[Value]]
     if test.labels is None:
-        header += [say("workflow.rmse"), say("workflow.mae"), "R²"]
-        body = [
-            [
-                name,
-                count,
-                s["rmse"],
-                s["mae"],
-                None if s["r2"] is None else score(round(s["r2"], 9)),
-            ]
-            for name, count, s in lines
-        ]
         pair = {"ours": Number(scores["rmse"]), "theirs": Number(scores["baseline"]["rmse"])}
         verdict, details = say("workflow.rmse_is", where=where, **pair), [_residuals(target, test)]
     else:
-        header.append(say("workflow.accuracy"))
-        body = [[name, count, percent(s["accuracy"])] for name, count, s in lines]
         pair = {
             "ours": percent(scores["accuracy"]),
             "theirs": percent(scores["baseline"]["accuracy"]),
         }
         verdict, details = say("workflow.accuracy_is", where=where, **pair), _by_class(scores)
-    blocks: list[Block] = [Sentence(verdict, "result")]
+    blocks = [Sentence(verdict, "result")]
     key, sign = ("rmse", -1) if test.labels is None else ("accuracy", 1)
     if sign * scores[key] <= sign * scores["baseline"][key]:
         blocks.append(Sentence(say("workflow.no_better"), "notice"))
-    blocks += [Table("score.table", header, body, marked=[len(others)]), *details]
-    return Section("score", say("workflow.how_good"), blocks)
+    return Section("score", say("workflow.how_good"), [*blocks, _table(test, others), *details])
+
+
+def _table(test: Trial | None, others: dict[str, Trial]) -> Table:
+    names = {"train": say("workflow.train"), "validation": say("workflow.validation")}
+    lines = [(names[name], trial, trial.answers) for name, trial in others.items()]
+    if test:
+        folded = say("workflow.cross_validated", folds=test.folds)
+        baseline = say("workflow.mean") if test.labels is None else say("workflow.majority")
+        lines.append((folded if test.folds else say("workflow.test"), test, test.answers))
+        lines.append((baseline, test, test.baseline))
+    header: list[Value] = [say("workflow.scored_on"), say("workflow.rows")]
+    if others["train"].labels is None:
+        header += [say("workflow.rmse"), say("workflow.mae"), "R²"]
+    else:
+        header.append(say("workflow.accuracy"))
+    body = [[name, len(t.truth), *_cells(t.headline(answers))] for name, t, answers in lines]
+    return Table("score.table", header, body, marked=[len(others)] if test else [])
+
+
+def _cells(scores: dict[str, Any]) -> list[Value]:
+    if "accuracy" in scores:
+        return [percent(scores["accuracy"])]
+    r2 = None if scores["r2"] is None else score(round(scores["r2"], 9))
+    return [scores["rmse"], scores["mae"], r2]
 
 
 def _by_class(scores: dict[str, Any]) -> list[Block]:

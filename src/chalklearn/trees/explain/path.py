@@ -20,7 +20,7 @@ MOST_CLASSES = 6
 
 
 def explain_path(
-    heading: Heading, tree: Tree, row: Array, unseen: Mapping[str, Sequence[str]]
+    heading: Heading, tree: Tree, row: Array, unseen: Mapping[str, Sequence[str]], full: bool
 ) -> Working:
     shares = journey(tree, row)
     leaves = [node for node in shares if tree.is_leaf[node]]
@@ -40,11 +40,11 @@ def explain_path(
         [*_step(heading, tree, row[0], node, unseen), score(share)][: len(header)]
         for node, share in list(shares.items())[1:]
     ]
-    path: list[Block] = [picture(heading, tree, "tree", marked=shares)]
+    path: list[Block] = [picture(heading, tree, "tree", full, shares)]
     if steps:
         path.append(Table("path.table", header, steps))
     blocks.append(Section("path", say("trees.the_path"), path))
-    ending = _at_leaves(heading, tree, row, {leaf: shares[leaf] for leaf in leaves})
+    ending = _at_leaves(heading, tree, row, {leaf: shares[leaf] for leaf in leaves}, full)
     blocks.append(Section("leaf", say("trees.the_answer"), ending))
     return Working(say("trees.why"), blocks)
 
@@ -75,7 +75,9 @@ def _step(
     return [int(tree.number[parent]), column.name, value, branch, int(tree.number[node])]
 
 
-def _at_leaves(heading: Heading, tree: Tree, row: Array, shares: dict[int, float]) -> list[Block]:
+def _at_leaves(
+    heading: Heading, tree: Tree, row: Array, shares: dict[int, float], full: bool
+) -> list[Block]:
     leaf = next(iter(shares))
     blocks: list[Block] = []
     if len(shares) > 1:
@@ -98,7 +100,7 @@ def _at_leaves(heading: Heading, tree: Tree, row: Array, shares: dict[int, float
     if len(shares) > 1:
         in_leaf = m.frac(m.size(m.sub(d, m.row(t, k))), m.size(m.sub(d, t)))
         symbols = m.sigma(t, m.sub(m.var("w"), t), in_leaf)
-    for c in likely[:MOST_CLASSES]:
+    for c in likely[: None if full else MOST_CLASSES]:
         terms: list[m.Expr] = []
         for node, share in shares.items():
             tally, weight = tree.nodes.value[source[node], c], tree.nodes.weight[source[node]]
