@@ -103,7 +103,7 @@ def check(working, tolerance=2e-6):
     for block in blocks:
         if isinstance(block, Table):
             assert {len(row) for row in block.rows} == {len(block.header)}, block.id
-        if isinstance(block, Formula) and block.numbers is not None:
+        if isinstance(block, Formula) and None not in (block.numbers, block.result):
             value, result = arithmetic(block.numbers), exact(block.result)
             agrees = value == approx(result, rel=1e-12, abs=tolerance)
             assert agrees or _is_cut_short(block.numbers), f"{block.id}: {value} is not {result}"

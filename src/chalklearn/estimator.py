@@ -1,7 +1,7 @@
 """The scikit-learn contract, once: how every estimator takes its tables and keeps its state."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self
@@ -23,7 +23,7 @@ from chalklearn.table.target import (
     learn_classes,
     target_name,
 )
-from chalklearn.working import Working
+from chalklearn.working import Block, Sentence, Working
 
 MOST_ROWS = 60_000_000
 MOST_CLASSES = 2_000
@@ -46,6 +46,11 @@ class Rows(NamedTuple):
         weight = None if self.weight is None else self.weight[rows]
         return Rows(self.matrix[rows], self.target[rows], weight, self.numbers[rows])
 
+    def with_weight(self) -> "Rows":
+        """Without the rows that weigh nothing."""
+        is_whole = self.weight is None or self.weight.all()
+        return self if is_whole else self.take(np.flatnonzero(self.weight))
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -58,6 +63,22 @@ class Heading:
     @property
     def labels(self) -> list[Value]:
         return [label_value(label) for label in self.classes.labels] if self.classes else []
+
+    def verdict(self, answer: Value, unseen: Mapping[str, Sequence[str]]) -> list[Block]:
+        """How the working of a prediction opens. `unseen` has the row's new categories."""
+        blocks: list[Block] = [Sentence(say("answer", target=self.target, answer=answer), "result")]
+        for name, (text, *_) in unseen.items():
+            blocks.append(Sentence(say("unseen", name=name, value=text), "notice"))
+        return blocks
+
+    def class_named(self, label: Any, parameter: str) -> int:
+        """The index of a class that the user names, perhaps as text where it is a number."""
+        names = tuple(map(str, self.labels))
+        code = Column(self.target, "categorical", names).code(label_value(label))
+        if code is None:
+            hint = suggestion(label_value(label), names)
+            raise ChalkError("no_such_class", name=parameter, label=label_value(label), hint=hint)
+        return code
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -224,6 +245,24 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         raise ChalkError(
             "outside_range", name=name, value=str(value), kind=kind, least=least, most=most
         )
+
+    def _check_positive(self, name: str, most: float = np.inf) -> None:
+        value: Any = getattr(self, name)
+        if isinstance(value, bool) or not (isinstance(value, Real) and float(value) > 0):
+            raise ChalkError("not_positive", name=name, value=str(value))
+        self._check_number(name, 0, most)
+
+    def _check_cv(self) -> None:
+        if isinstance(self.cv, str) or not (np.iterable(self.cv) or hasattr(self.cv, "split")):
+            self._check_number("cv", 2, whole=True, optional=True)
+
+    def _given_folds(self, rows: Rows) -> int | list[tuple[Array, Array]]:
+        """How many folds `cv` asks for; or its own folds, as the `numbers` of their rows."""
+        cv: Any = 5 if self.cv is None else self.cv
+        if isinstance(cv, int | np.integer):
+            return int(cv)
+        splits = cv.split(rows.matrix, rows.target) if hasattr(cv, "split") else cv
+        return [(rows.numbers[train], rows.numbers[test]) for train, test in splits]
 
     def _check_switches(self, *names: str) -> None:
         for name in names:

@@ -1,8 +1,8 @@
 """A model drawn over its rows: the axes, points and grid that every family's picture needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -122,18 +122,23 @@ class Canvas:
         x, y, *_ = [*chosen.matrix[:, self.columns].T, chosen.target]
         return x.tolist(), y.tolist()
 
-    def points(self) -> list[Layer]:
+    def points(self, numbered: bool = False) -> list[Layer]:
         """The rows that are drawn: a layer for each class, or one layer for a number."""
+
+        def layer(rows: Array, *look: Any, **more: Any) -> Points:
+            names = self.rows.numbers[rows].tolist() if numbered else None
+            return replace(Points(*self.at(rows), *look, **more), names=names)
+
         target = self.rows.target[self.drawn]
         if self.heading.classes:
             labels, named = self.heading.labels, self._named()
             return [
-                Points(*self.at(self.drawn[target == c]), c, labels[c] if c in named else None)
+                layer(self.drawn[target == c], c, labels[c] if c in named else None)
                 for c in np.unique(target).tolist()
             ]
         if len(self.spans) == 1:
-            return [Points(*self.at(self.drawn), 0, say("training_rows"))]
-        return [Points(*self.at(self.drawn), values=target.tolist())]
+            return [layer(self.drawn, 0, say("training_rows"))]
+        return [layer(self.drawn, values=target.tolist())]
 
     def grid(self, steps: int | None = None) -> Grid:
         """`steps` is the number of places along an axis of numbers."""

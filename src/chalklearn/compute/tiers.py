@@ -70,21 +70,24 @@ class Kernel(Generic[P, R]):
         """What to call for a job that would take about `seconds` in plain Python."""
         return Job(self, seconds)
 
+    def is_worth(self, seconds: float) -> bool:
+        """Whether the kernel would be compiled after this much more work in plain Python."""
+        if (forced := os.environ.get("CHALKLEARN_TIER")) in ("python", "compiled"):
+            return forced == "compiled"
+        seconds += self._seconds
+        if self._compiled or seconds > (PATIENCE_LOADED if _numba_at_work else PATIENCE_UNCOMPILED):
+            return True
+        return seconds > PATIENCE_CACHED and self._is_cached()
+
     def _charge(self, seconds: float) -> Callable[P, R] | None:
         """The compiled kernel, if it is worth having after this much more work."""
-        forced = os.environ.get("CHALKLEARN_TIER")
-        if forced == "python":
+        if not self.is_worth(seconds):
+            self._seconds += seconds
             return None
-        self._seconds += seconds
-        if self._compiled is None and (forced == "compiled" or self._worth_compiling()):
+        if self._compiled is None:
             with _lock:
                 self._compiled = self._compiled or self._compile()
         return self._compiled
-
-    def _worth_compiling(self) -> bool:
-        if self._seconds > (PATIENCE_LOADED if _numba_at_work else PATIENCE_UNCOMPILED):
-            return True
-        return self._seconds > PATIENCE_CACHED and self._is_cached()
 
     def _is_cached(self) -> bool:
         return any(self._cache.glob(f"*/*.{self.python.__name__}-*.nbc"))
@@ -172,9 +175,11 @@ def _import_numba() -> Any:
     from numba.extending import overload, register_jitable
 
     if not _numba_at_work:
-        from chalklearn.compute import vectors
+        from chalklearn.compute import powers, products, vectors
 
         vectors.register()
+        powers.register()
+        products.register(OPTIONS)
         overload(unsigned, jit_options=OPTIONS)(lambda index: lambda index: numba.uint64(index))
         _numba_at_work = True
     while _unregistered:

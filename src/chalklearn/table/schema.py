@@ -159,6 +159,16 @@ class Schema:
             raise ChalkError("table.infinite_cell", name=self.names[j], row=int(row) + 1)
         return matrix
 
+    def check_cells(self, matrix: Array) -> None:
+        """For rows from a model file: raises ValueError unless `encode` could have made them."""
+        if matrix.shape[1:] != (len(self.columns),) or np.isinf(matrix).any():
+            raise ValueError("the rows do not match the columns")
+        for column, cells in zip(self.columns, matrix.T, strict=True):
+            if column.kind in ("categorical", "ordered"):
+                is_code = np.isin(cells, np.arange(len(column.categories)))
+                if not (is_code | np.isnan(cells)).all():
+                    raise ValueError("a cell is not one of its column's categories")
+
     def unseen(self, source: Source) -> dict[str, list[str]]:
         """For each column that has any, the table's categories that training never saw."""
         unseen: dict[str, list[str]] = {}

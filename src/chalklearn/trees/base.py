@@ -153,8 +153,7 @@ class TreeEstimator(Estimator):
         for name in ("min_gain", "min_impurity_decrease", "ccp_alpha"):
             self._check_number(name, 0)
         self._check_number("validation_fraction", 0.01, 0.99)
-        if isinstance(self.cv, str) or not (np.iterable(self.cv) or hasattr(self.cv, "split")):
-            self._check_number("cv", 2, whole=True, optional=True)
+        self._check_cv()
         self._check_number("n_jobs", -1024, whole=True, optional=True)
         self._check_switches("prune_ties", "keep_case")
         if "error" in self._prunings:
@@ -185,17 +184,10 @@ class TreeEstimator(Estimator):
             alpha=float(self.ccp_alpha),
             confidence=getattr(self, "confidence", 0.0),
             ties_cut=bool(self.prune_ties),
-            folds=self._folds(rows) if pruning == "ccp" else 0,
+            folds=self._given_folds(rows) if pruning == "ccp" else 0,
             validation_fraction=self.validation_fraction,
             random_state=seed,
         )
-
-    def _folds(self, rows: Rows) -> int | list[tuple[Array, Array]]:
-        cv: Any = 5 if self.cv is None else self.cv
-        if isinstance(cv, int | np.integer):
-            return int(cv)
-        splits = cv.split(rows.matrix, rows.target) if hasattr(cv, "split") else cv
-        return [(rows.numbers[train], rows.numbers[test]) for train, test in splits]
 
     def _plan(self, heading: Heading, rows: Rows) -> Plan:
         columns, class_order = self._tie_order(heading)
@@ -262,7 +254,7 @@ def _weighted(rows: Rows) -> Rows:
     """
     if rows.weight is None:
         return rows
-    rows = rows if rows.weight.all() else rows.take(np.flatnonzero(rows.weight))
+    rows = rows.with_weight()
     assert rows.weight is not None
     weight = rows.weight / min(1.0, rows.weight.mean())
     return rows._replace(weight=None if (weight == 1).all() else weight)

@@ -65,7 +65,7 @@ class Condition:
             or self.codes == frozenset()
             or (low and high and low.value >= high.value)
         ):
-            return say("trees.is_missing", name=name) if named else say("trees.missing")
+            return say("trees.is_missing", name=name) if named else say("missing")
         text: Value
         if self.codes is not None:
             text = self._categories(self.codes, limit, named)

@@ -27,11 +27,7 @@ def explain_path(
     answer = answer_of(heading, tree, leaves[0])
     if len(leaves) > 1:  # only classes are ever mixed
         answer = heading.labels[predict(tree, row, 1)[0]]
-    blocks: list[Block] = [
-        Sentence(say("trees.answer", target=heading.target, answer=answer), "result")
-    ]
-    for name, (text, *_) in unseen.items():
-        blocks.append(Sentence(say("trees.unseen", name=name, value=text), "notice"))
+    blocks = heading.verdict(answer, unseen)
 
     header: list[Value] = [say("trees.node"), say("trees.feature"), say("trees.this_row")]
     header += [say("trees.branch"), say("trees.next_node")]
@@ -46,7 +42,7 @@ def explain_path(
     blocks.append(Section("path", say("trees.the_path"), path))
     ending = _at_leaves(heading, tree, row, {leaf: shares[leaf] for leaf in leaves}, full)
     blocks.append(Section("leaf", say("trees.the_answer"), ending))
-    return Working(say("trees.why"), blocks)
+    return Working(say("why"), blocks)
 
 
 def _step(
@@ -59,7 +55,7 @@ def _step(
     condition = edge_to(heading.schema, tree, node)
     value, branch = column.decode(cell), condition.words(named=False)
     if value is None:
-        value = say("trees.new_category") if column.name in unseen else say("trees.missing")
+        value = say("trees.new_category") if column.name in unseen else say("missing")
         if tree.nodes.gap_branch[parent] < 0:
             branch = say("trees.gap_shared", branch=branch)
         elif not tree.nodes.had_gaps[parent]:

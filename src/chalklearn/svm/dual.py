@@ -1,0 +1,84 @@
+"""One machine's dual problem, as kernels/smo.py states it, and how far it is from solved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chalklearn.compute import Workers
+from chalklearn.svm.kernels.smo import ABSENT, Multipliers, Step, advance, offsets
+from chalklearn.svm.points import Points
+from chalklearn.svm.similarity import Similarity
+from chalklearn.svm.sums import KernelRows
+from chalklearn.table.intake import Array
+
+STEP_SECONDS = 4e-5  # in plain Python
+
+
+@dataclass(frozen=True)
+class Dual:
+    """The arrays of `m` change as it is solved. Some of the rows, with the multipliers of the rest
+    held still, make a problem of the same form: that is `part`.
+    """
+
+    points: Points
+    rows: Array  # their places in the table
+    m: Multipliers
+    epsilon: float
+
+    @classmethod
+    def start(
+        cls, points: Points, rows: Array, y: Array, low: Array, high: Array, epsilon: float
+    ) -> "Dual":
+        beta = np.zeros(len(y))
+        m = Multipliers(beta, y.astype(float), *offsets(beta, low, high, epsilon), low, high)
+        return cls(points, rows, m, epsilon)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def part(self, rows: Array) -> "Dual":
+        m = Multipliers(*(array[rows] for array in self.m))
+        return Dual(self.points[rows], self.rows[rows], m, self.epsilon)
+
+    def move(self, rows: Array | slice, beta: Array) -> None:
+        """The caller brings the residuals up to date."""
+        m = self.m
+        m.beta[rows] = beta
+        m.rise[rows], m.fall[rows] = offsets(beta, m.low[rows], m.high[rows], self.epsilon)
+
+    def demands(self) -> tuple[Array, Array]:
+        """The least b that each row needs, and the most that it allows."""
+        return self.m.residual + self.m.rise, self.m.residual + self.m.fall
+
+    def conflict(self) -> float:
+        needs, allows = self.demands()
+        return float(needs.max() - allows.min())
+
+    def intercept(self) -> float:
+        """The mean over the rows that lie on the margin, or else the middle of what is allowed."""
+        needs, allows = self.demands()
+        if (is_free := needs == allows).any():
+            return float(needs[is_free].mean())
+        limits = [limit for limit in (needs.max(), allows.min()) if abs(limit) < ABSENT / 2]
+        return float(np.mean(limits)) if limits else 0.0
+
+
+class Smo:
+    """SMO on a copy of a problem, padded for the lanes, with its whole kernel matrix at hand."""
+
+    def __init__(self, dual: Dual, similarity: Similarity, workers: Workers | None = None) -> None:
+        points, size = dual.points, len(dual)
+        values = KernelRows(similarity, points, points.numbers.dtype)(points, workers)
+        self.gram, self._dual = values.astype(np.float64, copy=False), dual
+        table = np.zeros((len(dual.m) + 1, self.gram.shape[1]))
+        table[:-1, :size], table[-1, :size] = dual.m, self.gram.diagonal()
+        self.m, self._diagonal = Multipliers(*table[:-1]), table[-1]
+        self.m.rise[size:], self.m.fall[size:] = -ABSENT, ABSENT
+        self._job = advance.tier(size * STEP_SECONDS)
+
+    def advance(self, tolerance: float, steps: int) -> tuple[int, float, Step]:
+        return self._job(self.m, self.gram, self._diagonal, self._dual.epsilon, tolerance, steps)
+
+    def hand_back(self) -> None:
+        for theirs, ours in zip(self._dual.m, self.m, strict=True):
+            theirs[:] = ours[: len(theirs)]
