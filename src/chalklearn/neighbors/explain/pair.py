@@ -1,0 +1,95 @@
+"""One distance, worked column by column."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from chalklearn.estimator import Heading
+from chalklearn.language import Value, denoised, quantity, say
+from chalklearn.neighbors.explain.wording import cell_of, distance_symbols, raised, rooted
+from chalklearn.neighbors.kernels.distance import apart
+from chalklearn.neighbors.kernels.layout import COSINE, Array
+from chalklearn.neighbors.memory import Memory
+from chalklearn.working import Block, Formula, Sentence, Table
+from chalklearn.working import maths as m
+
+MOST_COLUMNS = 20
+NOISE = 1e-12
+
+
+def worked_pair(
+    heading: Heading,
+    memory: Memory,
+    query: Array,
+    row: int,
+    distance: float,
+    unseen: Collection[str],
+    full: bool,
+) -> list[Block]:
+    """From a query of one line to training row `row`, which the search found `distance` away."""
+    metric, number = memory.metric, int(memory.numbers[row])
+    pair = np.vstack([query, metric.matrix[row]])
+    header: list[Value] = [say("neighbors.feature"), say("neighbors.this_row_heading")]
+    header.append(say("neighbors.row_number", row=number))
+    lines: list[list[Value]] = [
+        [
+            name,
+            say("neighbors.new_category") if name in unseen else cell_of(heading, j, a, [b]),
+            cell_of(heading, j, b, [a]),
+        ]
+        for j, (name, (a, b)) in enumerate(zip(heading.schema.names, pair.T, strict=True))
+    ]
+    vectors = metric.vectors(pair.copy())
+    vectors[np.abs(vectors) < NOISE * metric.is_scaled] = 0
+    if metric.is_scaled and not metric.is_category.all():
+        header += [say("neighbors.z_of_query"), say("neighbors.z_of_row", row=number)]
+        is_blank = metric.is_category | (np.isnan(pair) & (metric.power != COSINE))
+        for line, cells, blanks in zip(lines, vectors.T, is_blank.T, strict=True):
+            line += [None if blank else quantity(z) for z, blank in zip(cells, blanks, strict=True)]
+
+    notes: list[Block] = []
+    if metric.power == COSINE:
+        numbers, distance = _cosine(metric.is_category, pair, vectors), denoised(distance, NOISE)
+        notes += [Sentence(say("neighbors.cosine_gaps"))] * bool(np.isnan(pair).any())
+        notes += [Sentence(say("neighbors.no_direction"))] * (numbers is None)
+    else:
+        placed = metric.place(query)
+        space = metric.space(placed)
+        with np.errstate(all="ignore"):
+            steps = [float(apart(space, placed, 0, row, j)) for j in range(len(lines))]
+        header.append(say("neighbors.difference"))
+        for line, step in zip(lines, steps, strict=True):
+            line.append(quantity(step))
+        numbers = _minkowski(steps, metric.power)
+        notes += [Sentence(say("neighbors.gap_rule"))] * bool(np.isnan(pair).any())
+
+    shown = lines if full else lines[:MOST_COLUMNS]
+    some = say("neighbors.some_columns", shown=len(shown), count=len(lines))
+    name, symbols = m.sub(m.var("d"), number), distance_symbols(metric.power)
+    return [
+        Sentence(say("neighbors.for_example", row=number)),
+        Table("distances.pair", header, shown, some if len(shown) < len(lines) else None),
+        *notes,
+        Formula("distances.formula", name, symbols, numbers, quantity(distance)),
+    ]
+
+
+def _minkowski(steps: list[float], power: float) -> m.Expr:
+    terms = [raised(quantity(step), power) for step in steps]
+    if power == math.inf:
+        return m.call("max", *terms[: m.MOST_TERMS], *[m.op("⋯")] * (len(terms) > m.MOST_TERMS))
+    return rooted(m.added(terms), power)
+
+
+def _cosine(is_category: Array, pair: Array, vectors: Array) -> m.Expr:
+    """None if a row is all zeros. On the axis of one row's category, the other has 1 or 0."""
+    if not vectors.any(axis=1).all():
+        return None
+    theirs = np.where(is_category, pair[0] == pair[1], vectors[1])
+    products = [
+        m.row(m.signed(quantity(a)), m.op("×"), m.signed(quantity(b)))
+        for a, b in zip(vectors[0], theirs, strict=True)
+    ]
+    sizes = (m.sqrt(m.added([m.sup(quantity(x), 2) for x in vector])) for vector in vectors)
+    return m.row(1, m.op("−"), m.frac(m.added(products), m.joined("×", sizes)))

@@ -1,0 +1,206 @@
+"""Why one row gets its answer, in the lesson's five steps."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from chalklearn.estimator import Heading
+from chalklearn.language import Value, denoised, listing, percent, quantity, say
+from chalklearn.neighbors.explain.pair import NOISE, worked_pair
+from chalklearn.neighbors.explain.pictures import nearby, query_plot
+from chalklearn.neighbors.explain.search import search_section
+from chalklearn.neighbors.explain.wording import cell_of, distance_rules, lengths, target_of
+from chalklearn.neighbors.kernels.layout import COSINE, Array, Found
+from chalklearn.neighbors.memory import Memory
+from chalklearn.working import Block, Formula, Section, Sentence, Table, Working
+from chalklearn.working import maths as m
+
+SMALL_TABLE = 20  # rows, all of which are shown
+MOST_ROWS, MOST_WHEN_FULL, RUNNERS_UP = 25, 1_000, 3
+MOST_CLASSES, MOST_FEATURES = 6, 6
+
+
+def explain_prediction(
+    heading: Heading, memory: Memory, query: Array, unseen: Mapping[str, Sequence[str]], full: bool
+) -> Working:
+    count, k = len(memory.target), memory.k
+    shown = count if count <= SMALL_TABLE else min(k + RUNNERS_UP, MOST_ROWS, count)
+    shown = min(max(MOST_WHEN_FULL, k + RUNNERS_UP), count) if full else shown
+    found = memory.neighbours(query, max(shown, nearby(memory)), 1)
+    nearest, rows = found.first(k), found.rows[0]
+    answer = _answer(heading, memory, nearest)
+    result = Sentence(say("neighbors.answer", target=heading.target, answer=answer), "result")
+    notices = [
+        Sentence(say("neighbors.unseen", name=name, value=values[0]), "notice")
+        for name, values in unseen.items()
+    ]
+    far = [denoised(d, NOISE * (memory.metric.power == COSINE)) for d in found.distances[0]]
+    shown_far = lengths(far)
+
+    example = min(int(np.count_nonzero(np.array(far) == 0)), k - 1)  # a row of zeros shows little
+    measuring: list[Block] = [
+        *memory.metric.scaling.blocks(heading.schema, full),
+        Sentence(distance_rules(memory)),
+        *worked_pair(heading, memory, query, int(rows[example]), far[example], unseen, full),
+    ]
+    if count <= SMALL_TABLE:
+        measuring.append(
+            _table("distances.table", heading, memory, rows, shown_far, rows.argsort())
+        )
+    measuring += search_section(heading, memory, query, full)
+
+    sorting: list[Block] = [Sentence(say("neighbors.sorted"))]
+    if shown < count:
+        sorting = [Sentence(say("neighbors.sorted_some", shown=shown, count=count))]
+    sorting.append(_table("sort.table", heading, memory, rows, shown_far, range(shown), k))
+
+    numbers = memory.numbers[rows].tolist()
+    taking: list[Block] = [
+        Sentence(say("neighbors.taken", k=k, rows=listing(numbers[:k], limit=20)))
+    ]
+    taking += _tie_for_last(far, numbers, k)
+    if plot := query_plot(heading, memory, query[0], found.first(nearby(memory))):
+        taking.append(plot)
+
+    if heading.classes:
+        counting, deciding = _votes(heading, memory, nearest, numbers)
+    else:
+        counting = [*_weights(heading, memory, nearest), _mean(memory, nearest, answer)]
+        deciding = [Sentence(say("neighbors.mean_wins", target=heading.target, answer=answer))]
+    fourth = say("neighbors.step_count") if heading.classes else say("neighbors.step_average")
+    return Working(
+        say("neighbors.why"),
+        [
+            result,
+            *notices,
+            Section("distances", say("neighbors.step_distances"), measuring),
+            Section("sort", say("neighbors.step_sort"), sorting),
+            Section("take", say("neighbors.step_take"), taking),
+            Section("count", fourth, counting),
+            Section("decide", say("neighbors.step_decide"), deciding),
+        ],
+    )
+
+
+def _answer(heading: Heading, memory: Memory, nearest: Found) -> Value:
+    answer = float(memory.answers(nearest)[0])
+    size = float(np.abs(memory.target[nearest.rows]).max())
+    return target_of(heading, answer if heading.classes else denoised(answer, NOISE * size))
+
+
+def _table(
+    id: str,
+    heading: Heading,
+    memory: Memory,
+    rows: Array,
+    far: list[Value],
+    ranks: Sequence[int] | Array,
+    k: int = 0,
+) -> Table:
+    """The rows that have these ranks. With `k`, the ranks are shown and the first k marked."""
+    names = heading.schema.names
+    is_beside = len(names) <= MOST_FEATURES and (not k or len(memory.target) > SMALL_TABLE)
+    columns = range(len(names) * is_beside)
+    lines: list[list[Value]] = [
+        [
+            *[int(rank) + 1] * bool(k),
+            int(memory.numbers[rows[rank]]),
+            *(cell_of(heading, j, memory.metric.matrix[rows[rank], j]) for j in columns),
+            target_of(heading, memory.target[rows[rank]]),
+            far[rank],
+        ]
+        for rank in ranks
+    ]
+    header: list[Value] = [*[say("neighbors.rank")] * bool(k), say("neighbors.row")]
+    header += [*names[: len(columns)], heading.target, say("neighbors.distance")]
+    caption = None if k else say("neighbors.every_distance")
+    return Table(id, header, lines, caption, range(min(k, len(lines))))
+
+
+def _tie_for_last(far: list[float], numbers: list[int], k: int) -> list[Block]:
+    """Whether a row that was left out is as near as the k-th, or looks it."""
+    if k == len(far) or not math.isclose(far[k], far[k - 1], rel_tol=NOISE):
+        return []
+    rows = {"taken": numbers[k - 1], "left": numbers[k]}
+    if far[k] == far[k - 1]:
+        return [Sentence(say("neighbors.tie_for_last", **rows))]
+    return [Sentence(say("neighbors.near_tie", **rows))]
+
+
+def _shown_weights(memory: Memory, nearest: Found) -> tuple[Array, float]:
+    """The model's weights are relative to the nearest row's. Returns them as 1/d, and that unit."""
+    least = float(nearest.distances[0, 0])
+    unit = 1 / least if memory.by_distance and 1e-300 < least < math.inf else 1.0
+    return memory.weights(nearest)[0] * unit, unit
+
+
+def _weights(heading: Heading, memory: Memory, nearest: Found) -> list[Block]:
+    if not memory.by_distance:
+        return []
+    rows, far = nearest.rows[0, :MOST_ROWS], lengths(nearest.distances[0].tolist())
+    lines: list[list[Value]] = [
+        [int(memory.numbers[row]), target_of(heading, memory.target[row]), d, quantity(weight)]
+        for row, d, weight in zip(rows, far, _shown_weights(memory, nearest)[0], strict=False)
+    ]
+    header: list[Value] = [say("neighbors.row"), heading.target, say("neighbors.distance")]
+    rule = say("neighbors.inverse") if nearest.distances[0, 0] else say("neighbors.zero_distance")
+    some = say("neighbors.some_neighbours", shown=len(rows), count=memory.k)
+    caption = some if len(rows) < memory.k else None
+    return [
+        Sentence(rule),
+        Table("count.weights", [*header, say("neighbors.weight")], lines, caption),
+    ]
+
+
+def _mean(memory: Memory, nearest: Found, answer: Value) -> Formula:
+    i, values = m.var("i"), [quantity(y) for y in memory.target[nearest.rows[0]]]
+    y, w = m.sub(m.var("y"), i), m.sub(m.var("w"), i)
+    symbols, numbers = m.frac(m.sigma(i, y), m.var("k")), m.frac(m.added(values), memory.k)
+    if memory.by_distance:
+        weights = [quantity(weight) for weight in _shown_weights(memory, nearest)[0]]
+        products = [m.row(a, m.op("×"), b) for a, b in zip(weights, values, strict=True)]
+        symbols = m.frac(m.sigma(i, w, y), m.sigma(i, w))
+        numbers = m.frac(m.added(products), m.added(weights))
+    return Formula("count.mean", m.var("ŷ"), symbols, numbers, answer)
+
+
+def _votes(
+    heading: Heading, memory: Memory, nearest: Found, numbers: list[int]
+) -> tuple[list[Block], list[Block]]:
+    """The blocks of the fourth step and of the fifth."""
+    ballot, voters = memory.ballot(nearest), memory.target[nearest.rows[0]].tolist()
+    weights, unit = _shown_weights(memory, nearest)
+    winner, tied, chances = int(ballot.winner[0]), ballot.tied[0], ballot.probabilities[0]
+    votes, total = ballot.votes[0] * unit, float(weights.sum())
+    classes = sorted(dict.fromkeys(voters), key=lambda c: (not tied[c], not tied[c] and -votes[c]))
+    lines: list[list[Value]] = [
+        [
+            heading.labels[c],
+            listing([n for n, voter in zip(numbers, voters, strict=False) if voter == c], limit=12),
+            quantity(votes[c], votes[classes[:2]]),
+        ]
+        for c in classes
+    ]
+    amount = say("neighbors.total_weight") if memory.by_distance else say("neighbors.votes")
+    header: list[Value] = [heading.target, say("neighbors.rows"), amount]
+    counting = [*_weights(heading, memory, nearest), Table("count.votes", header, lines, None, [0])]
+
+    c, i = m.var("c"), m.var("i")
+    symbols = m.frac(m.sub(m.var("k"), c), m.var("k"))
+    if memory.by_distance:
+        symbols = m.frac(m.sub(m.var("W"), c), m.sigma(i, m.sub(m.var("w"), i)))
+    for code in classes[:MOST_CLASSES]:
+        share = percent(
+            chances[code], [chances[c] for c in classes[:2] if not tied[[c, code]].all()]
+        )
+        fraction = m.frac(quantity(votes[code]), quantity(total))
+        name = m.call("P", heading.labels[code])
+        counting.append(Formula(f"count.class-{code}", name, symbols, fraction, share))
+
+    facts: dict[str, Value] = {"target": heading.target, "answer": heading.labels[winner]}
+    if tied.sum() == 1:
+        return counting, [Sentence(say("neighbors.most_votes", **facts))]
+    rivals = listing([heading.labels[c] for c in classes if tied[c]], limit=10)
+    row = numbers[voters.index(winner)]
+    return counting, [Sentence(say("neighbors.tied_vote", classes=rivals, row=row, **facts))]

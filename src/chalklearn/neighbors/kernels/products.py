@@ -1,0 +1,120 @@
+"""Euclidean brute force as a matrix product in whole numbers, with the test built in.
+
+Sketches are rounded to a grid of int16. For grid points, ‖q − x‖² ≤ r² is the same as
+
+    q·x − ‖x‖²/2  ≥  (‖q‖² − r²)/2,
+
+and whole numbers make that exact. Rounding moves each of two rows by at most √s/2 steps, so r is
+the radius plus √s. Cells beyond the grid move to its edge, which only brings rows nearer.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from chalklearn.compute import Kernel, inlined, unsigned
+from chalklearn.compute.lanes import add_pairs, anywhere, bits, load, lowest_bit, spread
+from chalklearn.neighbors.kernels.keeping import offer, radius
+from chalklearn.neighbors.kernels.layout import LANES, Array, Search
+
+GROUP = 4  # queries that share each load of 16 rows
+NEVER = 2**30  # a threshold that no product reaches
+
+
+class Grid(NamedTuple):
+    """Rows on the grid, in panels of 16 (or 4, for queries). A pair is two columns in an int32."""
+
+    pairs: Array  # (panels × pairs × rows of a panel,) int32
+    halves: Array  # (panels × rows of a panel,) int32: −⌊‖x‖²/2⌋
+    steps: float  # to one unit of the sketch
+
+
+def levels(columns: int) -> int:
+    """Steps from the centre to the edge, such that 3/2 · s · levels² is below NEVER."""
+    return int(math.sqrt(NEVER / 1.6 / columns))
+
+
+@Kernel
+def round_to_grid(
+    sketches: Array, order: Array, steps: float, edge: int, panels: Array, halves: Array
+) -> None:
+    """Fills `panels`, int16 of shape (panels, pairs, rows of a panel, 2), and `halves`."""
+    size = panels.shape[2]
+    for place in range(len(order)):
+        sketch, panel, lane = sketches[order[place]], panels[place // size], unsigned(place % size)
+        square = 0
+        for j in range(len(sketch)):
+            cell = int(np.rint(min(max(float(sketch[j]) * steps, -edge), edge)))
+            panel[unsigned(j >> 1), lane, unsigned(j & 1)] = cell
+            square += cell * cell
+        halves[place] = -(square // 2)
+
+
+@Kernel
+def multiply(
+    search: Search,
+    rows: Grid,
+    order: Array,
+    queries: Grid,
+    first: int,
+    thresholds: Array,
+    start: int,
+    end: int,
+) -> int:
+    """Screens `order[start:end]` for a block of queries, and returns the number of offers.
+
+    The block begins at `first`, with a query for each of `thresholds`. The products of 4 queries
+    and 16 rows stay in registers until they are tested, so no matrix of them is ever written.
+    """
+    pairs, offers = (search.sketches.shape[1] + 1) // 2, 0
+    for i in range(len(thresholds)):
+        is_query = first + i < len(search.sketches)
+        thresholds[i] = _threshold(search, queries, first + i) if is_query else NEVER
+    for at in range(start, end, LANES):
+        i = 0
+        while True:
+            i, passed = _next_passing(rows, at, queries, first, thresholds, i, pairs)
+            if not passed:
+                break
+            while passed:
+                bit = lowest_bit(passed)
+                passed &= passed - 1
+                which, place = i + bit // LANES, at + bit % LANES
+                if place < end:
+                    offer(search, first + which, order[unsigned(place)])
+                    thresholds[unsigned(which)] = _threshold(search, queries, first + which)
+                    offers += 1
+            i += GROUP
+    return offers
+
+
+@inlined
+def _next_passing(
+    rows: Grid, at: int, queries: Grid, first: int, thresholds: Array, start: int, pairs: int
+) -> tuple[int, int]:
+    """The next group of queries for which a row of the panel passes, and a bit for each pass."""
+    for i in range(start, len(thresholds), GROUP):
+        halves = load(rows.halves, at, LANES)
+        a, b = halves - thresholds[unsigned(i)], halves - thresholds[unsigned(i + 1)]
+        c, d = halves - thresholds[unsigned(i + 2)], halves - thresholds[unsigned(i + 3)]
+        theirs, ours = at * pairs, (first + i) * pairs
+        for _ in range(pairs):
+            x = load(rows.pairs, theirs, LANES)
+            a = add_pairs(x, spread(thresholds, queries.pairs[unsigned(ours)]), a)
+            b = add_pairs(x, spread(thresholds, queries.pairs[unsigned(ours + 1)]), b)
+            c = add_pairs(x, spread(thresholds, queries.pairs[unsigned(ours + 2)]), c)
+            d = add_pairs(x, spread(thresholds, queries.pairs[unsigned(ours + 3)]), d)
+            theirs, ours = theirs + LANES, ours + GROUP
+        if anywhere((a & b & c & d) >= 0):  # the sign bit survives only if all four have it
+            passed = bits(a >= 0) | bits(b >= 0) << LANES
+            return i, passed | bits(c >= 0) << 2 * LANES | bits(d >= 0) << 3 * LANES
+    return 0, 0
+
+
+@inlined
+def _threshold(search: Search, queries: Grid, query: int) -> int:
+    """Just under (‖q‖² − r²)/2. The extra hundredths cover the sketch's own rounding."""
+    steps = radius(search, query) * search.lens.widening * queries.steps
+    far = steps * (1 + 1e-9) + 1.02 * math.sqrt(search.sketches.shape[1])
+    return int(max(-float(queries.halves[unsigned(query)]) - far * far / 2 - 2, -NEVER))
