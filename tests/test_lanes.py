@@ -41,6 +41,7 @@ def test_each_operation(dtype, tier):
 def whole_products(pairs, out, number):
     total = lanes.add_pairs(load(pairs, 0, 16), lanes.spread(pairs, pairs[3]), load(out, 0, 16))
     store(out, 0, total)
+    store(pairs, 0, lanes.smaller_pairs(load(pairs, 0, 16), lanes.spread(pairs, pairs[3])))
     clipped = lanes.where(number < 0, 0.5, lanes.smaller(lanes.larger(number, 1.0), 2))
     return lanes.bits(total >= out[5]), lanes.anywhere(total < out[5]), float(clipped)
 
@@ -49,8 +50,9 @@ def whole_products(pairs, out, number):
 def test_whole_lanes_and_single_numbers(number, clipped, tier):
     halves = np.random.default_rng(0).integers(-30_000, 30_000, (16, 2)).astype(np.int16)
     out, expected = np.arange(16, dtype=np.int32), halves.astype(int) @ halves[3] + np.arange(16)
+    least = np.minimum(halves, halves[3])
     found = whole_products.tier(0)(halves.view(np.int32).ravel(), out, number)
-    assert (out == expected).all()
+    assert (out == expected).all() and (halves == least).all()
     assert found == ((expected >= expected[5]) @ 2 ** np.arange(16), True, clipped)
 
 

@@ -46,18 +46,22 @@ def test_every_way_equals_sorting_all_distances(tier, table, metric, way, scale,
     assert_same(model.kneighbors(queries), sorted_distances(model, queries, k))
 
 
-@settings(max_examples=100)
+@settings(max_examples=150)
 @given(st.data(), st.sampled_from([Tiles, Products]), st.booleans(), st.integers(1, 8))
 def test_each_screen_lets_every_neighbour_pass(tier, data, method, scale, k):
     X, queries, categorical = data.draw(tables(plain=method is Products))
-    metrics = METRICS if method is Tiles else [{"p": 2}, {"p": 1.5}, {"p": 4}, {"metric": "cosine"}]
+    metrics = (
+        METRICS if method is Tiles else [{"p": p} for p in (0.5, 1, 1.3, 1.5, 2, 4)] + METRICS[-1:]
+    )
     model = fitted(
         X, k, categorical=categorical, scale=scale, **data.draw(st.sampled_from(metrics))
     )
     found = model.memory_.index
     with np.errstate(all="ignore"), Crew(1, tier == "compiled") as crew:
         search = found.prepare(found.metric.place(model._matrix(queries)), model.n_neighbors_, crew)
-        found.brute(method, crew).search(search, crew, lambda done: None)
+        (found.tiles if method is Tiles else found.products)(crew).search(
+            search, crew, lambda done: None
+        )
     assert_same(search.found, sorted_distances(model, queries, k))
 
 
@@ -123,7 +127,7 @@ def test_whole_numbers_agree_with_scipy_ties_included(way, tier):
         (3, 3, {}, kd_tree.KDTree),
         (20, 2, {}, kd_tree.KDTree),
         (20, 20, {}, Products),
-        (20, 20, {"p": 1}, Tiles),
+        (20, 20, {"p": np.inf}, Tiles),
     ],
 )
 def test_auto_goes_by_the_true_dimension(columns, dimension, parameters, method, compiled):

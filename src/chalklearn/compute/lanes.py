@@ -7,7 +7,7 @@
 Compiled, `count` numbers fill 64 bytes of the processor's vector registers. In plain Python they
 are the whole stretch, so the loop runs once, at NumPy's speed. Lanes take + - * / abs and
 comparisons, with each other or with a number, and masks take & and |. Lanes of whole numbers take
-+ - & |, comparisons and `add_pairs`. `where`, `larger`, `smaller` and `anywhere` take numbers too.
++ - & |, comparisons and `…_pairs`. `where`, `larger`, `smaller` and `anywhere` take numbers too.
 
 Arrays are contiguous and one-dimensional. Nothing checks their ends: a stretch must be a whole
 number of steps long, which `padded` gives. Each lane is rounded as one number would be, so the
@@ -69,8 +69,16 @@ def add_pairs(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
 
     That is twice as many products to an instruction as float32 gives, and none is rounded.
     """
-    a, b = (np.atleast_1d(x).view(np.int16).astype(np.int32) for x in (a, b))
-    return c + a[::2] * b[::2] + a[1::2] * b[1::2]
+    return c + (_pairs(a).astype(np.int32) * _pairs(b)).sum(axis=1, dtype=np.int32)
+
+
+def smaller_pairs(a: Lanes, b: Lanes) -> Lanes:
+    """(min(a₀, b₀), min(a₁, b₁)), for the same pairs of int16."""
+    return np.minimum(*np.broadcast_arrays(_pairs(a), _pairs(b))).ravel().view(np.int32)
+
+
+def _pairs(lanes: Lanes) -> Any:
+    return np.atleast_1d(lanes).view(np.int16).reshape(-1, 2)
 
 
 def anywhere(mask: Lanes) -> bool:

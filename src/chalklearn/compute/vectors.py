@@ -119,12 +119,19 @@ class Writer:
         """LLVM knows this pattern as one instruction: pmaddwd on x86."""
         *factors, total = self.vectors()
         count = 2 * total.type.count
-        halves = (self.builder.bitcast(f, ir.VectorType(ir.IntType(16), count)) for f in factors)
         products = self.builder.mul(
-            *(self.builder.sext(half, ir.VectorType(INDEX, count)) for half in halves)
+            *(self.builder.sext(half, ir.VectorType(INDEX, count)) for half in self.halves(factors))
         )
         pairs = (self.shuffled(products, list(range(first, count, 2))) for first in (0, 1))
         return self.builder.add(self.builder.add(*pairs), total)
+
+    def smaller_pairs(self) -> Any:
+        vectors = self.vectors()
+        return self.builder.bitcast(self.pick("<", *self.halves(vectors)), vectors[0].type)
+
+    def halves(self, vectors: Any) -> list[Any]:
+        kind = ir.VectorType(ir.IntType(16), 2 * vectors[0].type.count)
+        return [self.builder.bitcast(vector, kind) for vector in vectors]
 
     def anywhere(self) -> Any:
         is_mask = isinstance(self.kinds[0], Vector)
@@ -219,6 +226,7 @@ def register() -> None:
     _define(lanes.largest, lambda values: values.element, lambda w: w.extreme(">"))
     _define(lanes.smallest, lambda values: values.element, lambda w: w.extreme("<"))
     _define(lanes.add_pairs, lambda a, b, c: _common(a, b, c), Writer.add_pairs)
+    _define(lanes.smaller_pairs, lambda a, b: _common(a, b), Writer.smaller_pairs)
     _define(lanes.anywhere, lambda mask: types.boolean, Writer.anywhere)
     _define(lanes.bits, lambda mask: types.int64, Writer.bits)
     _define(

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from chalklearn.neighbors.kernels.layout import LANES, TILE, Array, Search
+from chalklearn.neighbors.kernels.layout import LANES, QUICK_POWERS, TILE, Array, Search
 from chalklearn.neighbors.kernels.preparing import lay_tiles
 from chalklearn.neighbors.kernels.products import GROUP, Grid, levels, multiply, round_to_grid
 from chalklearn.neighbors.kernels.screening import sweep
@@ -31,7 +31,7 @@ class Brute:
         """Fills `search.found`, and returns the number of exact distances that it took."""
         (queries, columns), count = search.sketches.shape, len(self.order)
         block = min(BLOCK, -(-queries // (crew.count * GROUP)) * GROUP)
-        is_quick = search.space.power in (0, 1, 2, np.inf)
+        is_quick = search.space.power in QUICK_POWERS
         step = -(-CALL_CELLS // (block * (columns + 8) * (1 if is_quick else 16)) // TILE) * TILE
         screen = self._screen(search, crew)
 
@@ -65,25 +65,27 @@ class Tiles(Brute):
 
 
 class Products(Brute):
-    """Products in int16, about three times as quick: for the Euclidean norm on plain numbers."""
+    """Products in int16, two or three times as quick: for sums over plain numbers."""
 
-    def __init__(self, sketches: Array, rows: Array, crew: Crew) -> None:
+    def __init__(self, sketches: Array, rows: Array, norm: float, crew: Crew) -> None:
         super().__init__(rows)
         sizes = np.sort(np.abs(sketches[self.order[:SAMPLE]]).max(axis=1))
         edge = 1.5 * float(sizes[len(sizes) * 99 // 100])  # so that an outlier costs no digits
         steps = levels(sketches.shape[1]) / max(edge, 1e-6)
-        self.grid = _on_grid(sketches, self.order, steps, LANES, crew)
+        self.grid = _on_grid(sketches, self.order, norm, steps, LANES, crew)
 
     def _screen(self, search: Search, crew: Crew) -> Block:
         every = np.arange(len(search.sketches), dtype=np.int32)
-        queries = _on_grid(search.sketches, every, self.grid.steps, GROUP, crew)
+        queries = _on_grid(search.sketches, every, search.lens.norm, self.grid.steps, GROUP, crew)
         run = partial(crew.tier(multiply), search, self.grid, self.order, queries)
         return lambda first, size, start, end: run(
             first, np.empty(size + -size % GROUP, np.int32), start, end
         )
 
 
-def _on_grid(sketches: Array, order: Array, steps: float, size: int, crew: Crew) -> Grid:
+def _on_grid(
+    sketches: Array, order: Array, norm: float, steps: float, size: int, crew: Crew
+) -> Grid:
     """In panels of `size` rows."""
     columns, count = sketches.shape[1], -(-len(order) // size)
     pairs = aligned_zeros(count * ((columns + 1) // 2) * size, np.int32)
@@ -92,7 +94,7 @@ def _on_grid(sketches: Array, order: Array, steps: float, size: int, crew: Crew)
 
     def fill(start: int, end: int) -> None:
         edge = levels(columns)
-        run(sketches, order[start:end], steps, edge, panels[start // size :], halves[start:])
+        run(sketches, order[start:end], norm, steps, edge, panels[start // size :], halves[start:])
 
     crew.by_rows(fill, len(order), columns)
     return Grid(pairs, halves, steps)

@@ -15,7 +15,7 @@ from chalklearn.compute import Kernel, count_threads
 from chalklearn.language import Message, say
 from chalklearn.neighbors.brute import Brute, Products, Tiles
 from chalklearn.neighbors.kd_tree import LEAF_SIZE, KDTree
-from chalklearn.neighbors.kernels.layout import COSINE, NO_ROW, Array, Found, Search
+from chalklearn.neighbors.kernels.layout import COSINE, NO_ROW, QUICK_POWERS, Array, Found, Search
 from chalklearn.neighbors.kernels.products import multiply
 from chalklearn.neighbors.kernels.screening import sweep
 from chalklearn.neighbors.kernels.walking import walk
@@ -33,7 +33,7 @@ from chalklearn.progress import progress
 T = TypeVar("T")
 
 TEXTBOOK_ROWS = 100  # up to here, a kd-tree that was asked for has a row in every node
-FEW_COLUMNS = 6  # a kd-tree always pays
+FEW_COLUMNS, MANY_COLUMNS = 6, 128  # a kd-tree always pays up to the one, and never past the other
 LARGEST_K = 1_500  # beyond it, sorting all the distances beats keeping the nearest in order
 BATCH_CELLS = 2**20  # of queries and their neighbours, held at one time
 LONG_CELLS = 10**8  # a search that compares so many reports its progress
@@ -115,8 +115,12 @@ class Index:
             return self._once("tree", lambda: KDTree.textbook(rows, self._rows(crew), axes))
         return self._once("tree", lambda: self._grown(self._twins(crew)[1], crew))
 
-    def brute(self, method: type[Tiles | Products], crew: Crew) -> Brute:
-        return self._once(method, lambda: method(self._rows(crew), self._twins(crew)[1], crew))
+    def tiles(self, crew: Crew) -> Tiles:
+        return self._once("tiles", lambda: Tiles(self._rows(crew), self._twins(crew)[1], crew))
+
+    def products(self, crew: Crew) -> Products:
+        rows, norm = self._twins(crew)[1], quick_norm(self.metric.power)
+        return self._once("products", lambda: Products(self._rows(crew), rows, norm, crew))
 
     def _measure_all(self, queries: Array, k: int, meter: Meter) -> Found:
         """The lesson's own method: all the distances, sorted, for a few queries at a time."""
@@ -129,7 +133,7 @@ class Index:
 
     def _is_worth_compiling(self, queries: int) -> bool:
         count, columns = self.metric.matrix.shape
-        is_quick = self.metric.power in (COSINE, 1, 2, math.inf)
+        is_quick = self.metric.power in QUICK_POWERS
         seconds = count * (queries + 2) * (columns * (2e-9 if is_quick else 2e-8) + 4e-9)
         likely: Kernel[..., Any] = multiply if self._can_multiply else sweep
         if self.algorithm == "kd_tree" or (self.algorithm == "auto" and columns <= FEW_COLUMNS):
@@ -147,7 +151,7 @@ class Index:
             return self.tree(crew)
         is_plain = self._can_multiply and not search.has_gaps.any()
         is_fine = is_plain and self._once(("grid is fine", k), lambda: self._grid_is_fine(k, crew))
-        return self.brute(Products if is_fine else Tiles, crew)
+        return self.products(crew) if is_fine else self.tiles(crew)
 
     def _tree_pays(self, k: int, crew: Crew) -> bool:
         """Whether enough has been asked to repay building a tree, and it then skips enough rows.
@@ -159,7 +163,7 @@ class Index:
         brute = 0.25 if self._can_multiply else 0.7  # of the cost of screening a row in a leaf
         if self._asked * brute * (columns + 2) < 1_000 + 30 * columns:
             return False
-        if columns <= FEW_COLUMNS or len(rows) < TRIAL_ROWS:
+        if not FEW_COLUMNS < columns <= MANY_COLUMNS or len(rows) < TRIAL_ROWS:
             return columns <= FEW_COLUMNS
 
         def trial() -> bool:
@@ -175,7 +179,7 @@ class Index:
     def _grid_is_fine(self, k: int, crew: Crew) -> bool:
         """Whether int16 tells near rows apart, which it cannot in clusters that lie far apart."""
         count = len(self._twins(crew)[1])
-        offers = self.brute(Products, crew).search(self._probes(k + 1, crew), crew, lambda _: None)
+        offers = self.products(crew).search(self._probes(k + 1, crew), crew, lambda _: None)
         return offers / PROBES < 2 * (k + 1) * math.log(count) + 32 + count / 1_000
 
     def _probes(self, k: int, crew: Crew) -> Search:
@@ -195,7 +199,7 @@ class Index:
     def _can_multiply(self) -> bool:
         metric = self.metric
         is_plain = not (metric.is_category.any() or metric.has_gaps.any())
-        return metric.power == COSINE or (is_plain and quick_norm(metric.power) == 2)
+        return metric.power == COSINE or (is_plain and quick_norm(metric.power) <= 2)
 
     @property
     def _is_textbook(self) -> bool:

@@ -15,11 +15,11 @@ FARTHEST = 3e38  # finite in float32, and above any distance between sketches
 @inlined
 def offer(search: Search, query: int, row: int) -> None:
     """Measures a row exactly, and inserts it and its twins wherever they are near enough."""
-    distances, rows = search.found.distances[query], search.found.rows[query]
+    distances, rows = search.found.distances[unsigned(query)], search.found.rows[unsigned(query)]
     far = distance(search.space, search.queries, unsigned(query), unsigned(row))
-    last = len(rows) - 1
+    last = unsigned(len(rows) - 1)
     while row >= 0 and (far < distances[last] or (far == distances[last] and row < rows[last])):
-        place = last
+        place = len(rows) - 1
         while place > 0:
             before = unsigned(place - 1)
             if distances[before] < far or (distances[before] == far and rows[before] < row):
@@ -33,7 +33,7 @@ def offer(search: Search, query: int, row: int) -> None:
 @inlined
 def radius(search: Search, query: int) -> float:
     """The distance of the k-th row so far, in the sketch's units."""
-    far = search.found.distances[unsigned(query), search.found.distances.shape[1] - 1]
+    far = search.found.distances[unsigned(query), unsigned(search.found.distances.shape[1] - 1)]
     return (math.sqrt(2 * far) if search.space.power == COSINE else far) * search.lens.unit
 
 

@@ -7,6 +7,7 @@ import numpy as np
 Array: TypeAlias = np.ndarray[Any, Any]
 
 COSINE = 0.0  # as a `power`
+QUICK_POWERS = (COSINE, 1, 2, np.inf)  # which need no `pow`
 NO_ROW = 2**31 - 1  # sorts after every row
 LANES = 16  # numbers of four bytes in one vector
 TILE = 4 * LANES  # rows that are screened together

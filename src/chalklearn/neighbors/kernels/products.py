@@ -1,11 +1,12 @@
-"""Euclidean brute force as a matrix product in whole numbers, with the test built in.
+"""Brute force as a matrix product in whole numbers, with the test built in.
 
-Sketches are rounded to a grid of int16. For grid points, ‖q − x‖² ≤ r² is the same as
+Sketches are rounded to a grid of int16, on which these tests are exact:
 
-    q·x − ‖x‖²/2  ≥  (‖q‖² − r²)/2,
+    ‖q − x‖² ≤ r²       is   Σ qⱼ·xⱼ − Σ xⱼ²/2  ≥  (Σ qⱼ² − r²)/2
+    Σ |qⱼ − xⱼ| ≤ r     is   Σ min(qⱼ, xⱼ) − Σ xⱼ/2  ≥  (Σ qⱼ − r)/2
 
-and whole numbers make that exact. Rounding moves each of two rows by at most √s/2 steps, so r is
-the radius plus √s. Cells beyond the grid move to its edge, which only brings rows nearer.
+Rounding changes the difference in a column by at most one step, so r is the radius plus √s, or
+plus s. Cells beyond the grid move to its edge, which only brings rows nearer.
 """
 
 import math
@@ -14,11 +15,21 @@ from typing import NamedTuple
 import numpy as np
 
 from chalklearn.compute import Kernel, inlined, unsigned
-from chalklearn.compute.lanes import add_pairs, anywhere, bits, load, lowest_bit, spread
+from chalklearn.compute.lanes import (
+    Lanes,
+    add_pairs,
+    anywhere,
+    bits,
+    load,
+    lowest_bit,
+    smaller_pairs,
+    spread,
+)
 from chalklearn.neighbors.kernels.keeping import offer, radius
 from chalklearn.neighbors.kernels.layout import LANES, Array, Search
 
 GROUP = 4  # queries that share each load of 16 rows
+ONES = 0x0001_0001  # a pair
 NEVER = 2**30  # a threshold that no product reaches
 
 
@@ -26,7 +37,7 @@ class Grid(NamedTuple):
     """Rows on the grid, in panels of 16 (or 4, for queries). A pair is two columns in an int32."""
 
     pairs: Array  # (panels × pairs × rows of a panel,) int32
-    halves: Array  # (panels × rows of a panel,) int32: −⌊‖x‖²/2⌋
+    halves: Array  # (panels × rows of a panel,) int32: −⌊Σ xⱼ²/2⌋ or −⌊Σ xⱼ/2⌋
     steps: float  # to one unit of the sketch
 
 
@@ -37,18 +48,24 @@ def levels(columns: int) -> int:
 
 @Kernel
 def round_to_grid(
-    sketches: Array, order: Array, steps: float, edge: int, panels: Array, halves: Array
+    sketches: Array,
+    order: Array,
+    norm: float,
+    steps: float,
+    edge: int,
+    panels: Array,
+    halves: Array,
 ) -> None:
     """Fills `panels`, int16 of shape (panels, pairs, rows of a panel, 2), and `halves`."""
     size = panels.shape[2]
     for place in range(len(order)):
         sketch, panel, lane = sketches[order[place]], panels[place // size], unsigned(place % size)
-        square = 0
+        total = 0
         for j in range(len(sketch)):
             cell = int(np.rint(min(max(float(sketch[j]) * steps, -edge), edge)))
             panel[unsigned(j >> 1), lane, unsigned(j & 1)] = cell
-            square += cell * cell
-        halves[place] = -(square // 2)
+            total += cell * cell if norm == 2 else cell
+        halves[place] = -(total // 2)
 
 
 @Kernel
@@ -74,7 +91,10 @@ def multiply(
     for at in range(start, end, LANES):
         i = 0
         while True:
-            i, passed = _next_passing(rows, at, queries, first, thresholds, i, pairs)
+            if search.lens.norm == 2:  # a constant argument gives each norm a loop of its own
+                i, passed = _next_passing(2.0, rows, at, queries, first, thresholds, i, pairs)
+            else:
+                i, passed = _next_passing(1.0, rows, at, queries, first, thresholds, i, pairs)
             if not passed:
                 break
             while passed:
@@ -91,7 +111,14 @@ def multiply(
 
 @inlined
 def _next_passing(
-    rows: Grid, at: int, queries: Grid, first: int, thresholds: Array, start: int, pairs: int
+    norm: float,
+    rows: Grid,
+    at: int,
+    queries: Grid,
+    first: int,
+    thresholds: Array,
+    start: int,
+    pairs: int,
 ) -> tuple[int, int]:
     """The next group of queries for which a row of the panel passes, and a bit for each pass."""
     for i in range(start, len(thresholds), GROUP):
@@ -101,10 +128,10 @@ def _next_passing(
         theirs, ours = at * pairs, (first + i) * pairs
         for _ in range(pairs):
             x = load(rows.pairs, theirs, LANES)
-            a = add_pairs(x, spread(thresholds, queries.pairs[unsigned(ours)]), a)
-            b = add_pairs(x, spread(thresholds, queries.pairs[unsigned(ours + 1)]), b)
-            c = add_pairs(x, spread(thresholds, queries.pairs[unsigned(ours + 2)]), c)
-            d = add_pairs(x, spread(thresholds, queries.pairs[unsigned(ours + 3)]), d)
+            a = _added(norm, x, spread(thresholds, queries.pairs[unsigned(ours)]), a)
+            b = _added(norm, x, spread(thresholds, queries.pairs[unsigned(ours + 1)]), b)
+            c = _added(norm, x, spread(thresholds, queries.pairs[unsigned(ours + 2)]), c)
+            d = _added(norm, x, spread(thresholds, queries.pairs[unsigned(ours + 3)]), d)
             theirs, ours = theirs + LANES, ours + GROUP
         if anywhere((a & b & c & d) >= 0):  # the sign bit survives only if all four have it
             passed = bits(a >= 0) | bits(b >= 0) << LANES
@@ -113,8 +140,16 @@ def _next_passing(
 
 
 @inlined
+def _added(norm: float, x: Lanes, q: Lanes, total: Lanes) -> Lanes:
+    if norm == 2:
+        return add_pairs(x, q, total)
+    return add_pairs(smaller_pairs(x, q), np.int32(ONES), total)
+
+
+@inlined
 def _threshold(search: Search, queries: Grid, query: int) -> int:
-    """Just under (‖q‖² − r²)/2. The extra hundredths cover the sketch's own rounding."""
-    steps = radius(search, query) * search.lens.widening * queries.steps
-    far = steps * (1 + 1e-9) + 1.02 * math.sqrt(search.sketches.shape[1])
-    return int(max(-float(queries.halves[unsigned(query)]) - far * far / 2 - 2, -NEVER))
+    """Just under the right side of the test. The hundredths cover the sketch's own rounding."""
+    far, columns = radius(search, query) * search.lens.widening, search.sketches.shape[1]
+    far = far * queries.steps * (1 + 1e-9)
+    far = (far + 1.02 * math.sqrt(columns)) ** 2 if search.lens.norm == 2 else far + 1.02 * columns
+    return int(max(-float(queries.halves[unsigned(query)]) - far / 2 - 2, -NEVER))

@@ -33,14 +33,16 @@ Sums = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 @inlined
-def screen(search: Search, query: int, cells: Array, order: Array, start: int, end: int) -> int:
+def screen(
+    search: Search, query: int, most: np.float32, cells: Array, order: Array, start: int, end: int
+) -> int:
     """Offers those of `order[start:end]` that may be among the k nearest, and counts them.
 
     Their sketches lie column by column from `cells[start × s]`. The nearest goes first: each
-    offer may lower the limit, and so spare the rest.
+    offer may lower the limit `most`, and so spare the rest.
     """
     size, offers = end - start, 0
-    sketch, most = search.sketches[query], limit(search, query)
+    sketch = search.sketches[unsigned(query)]
     lens, ends = search.lens, kinds_end(search, query)
     for first in range(0, size, TILE):
         at = start * len(sketch) + first
@@ -126,5 +128,6 @@ def sweep(
     offers = 0
     for at in range(start, end, TILE):
         for query in range(first, last):
-            offers += screen(search, query, cells, order, at, min(at + TILE, end))
+            most = limit(search, query)
+            offers += screen(search, query, most, cells, order, at, min(at + TILE, end))
     return offers

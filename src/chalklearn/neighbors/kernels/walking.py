@@ -42,7 +42,7 @@ def walk(
     for done in range(len(queries)):
         if cost > budget:
             return done, cost
-        query = queries[done]
+        query = unsigned(queries[done])
         sketch, plain = search.sketches[query], kinds_end(search, query)[0]
         near, most = reach(search, query), limit(search, query)
         node, depth, has_crossed = 0, 0, False
@@ -66,9 +66,10 @@ def walk(
             here, node = unsigned(path[unsigned(depth)]), -1
             start, end = int(links[here, START]), int(links[here, END])
             if start < end:
-                offers = screen(search, query, nodes.cells, nodes.order, start, end)
+                offers = screen(search, query, most, nodes.cells, nodes.order, start, end)
                 cost += end - start + NODE_COST + OFFER_COST * offers
-                near, most = reach(search, query), limit(search, query)
+                if offers:
+                    near, most = reach(search, query), limit(search, query)
                 steps = _note(search, query, log, steps, MEASURED, here)
             if links[here, AXIS] >= 0:
                 other = links[here, unsigned(LEFT + RIGHT - _side(nodes, here, sketch))]
