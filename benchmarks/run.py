@@ -1,9 +1,9 @@
-"""Prints the tables of docs/performance.md. Name any of trees, reading, first_run and memory."""
+"""Prints the tables of docs/performance.md. Name any of TIMED, or memory, to run a part."""
 
 import sys
 from importlib import import_module
 
-TIMED = ("trees", "reading", "first_run")
+TIMED = ("trees", "neighbors", "svm", "reading", "first_run")
 
 
 def duration(seconds):

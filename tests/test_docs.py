@@ -10,6 +10,7 @@ from chalklearn.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "README.zh.md", "docs/commands.md", "docs/trees.md", "docs/model-files.md"]
+PAGES += ["docs/neighbors.md", "docs/svm.md"]
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -48,8 +48,8 @@ class Rows(NamedTuple):
 
     def with_weight(self) -> "Rows":
         """Without the rows that weigh nothing."""
-        is_whole = self.weight is None or self.weight.all()
-        return self if is_whole else self.take(np.flatnonzero(self.weight))
+        weight = self.weight
+        return self if weight is None or weight.all() else self.take(np.flatnonzero(weight))
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def register(options: Any) -> None:
 
         return intrinsic(lambda _, arguments: (types.none(arguments), write))
 
-    @overload(multiply, jit_options=options, strict=False)  # type: ignore[untyped-decorator]
+    @overload(multiply, jit_options=options, strict=False)
     def compiled(a: Any, b: Any, out: Any, keep: Any) -> Any:
         if a.layout + out.layout != "CC" or b.layout == "A" or not a.dtype == b.dtype == out.dtype:
             return None

@@ -70,8 +70,11 @@ class Kernel(Generic[P, R]):
         """What to call for a job that would take about `seconds` in plain Python."""
         return Job(self, seconds)
 
-    def is_worth(self, seconds: float) -> bool:
-        """Whether the kernel would be compiled after this much more work in plain Python."""
+    def expect(self, seconds: float) -> bool:
+        """Before many jobs that would take `seconds` in all: changes tier now if they would."""
+        return self._is_worth(seconds) and self._charge(seconds) is not None
+
+    def _is_worth(self, seconds: float) -> bool:
         if (forced := os.environ.get("CHALKLEARN_TIER")) in ("python", "compiled"):
             return forced == "compiled"
         seconds += self._seconds
@@ -81,7 +84,7 @@ class Kernel(Generic[P, R]):
 
     def _charge(self, seconds: float) -> Callable[P, R] | None:
         """The compiled kernel, if it is worth having after this much more work."""
-        if not self.is_worth(seconds):
+        if not self._is_worth(seconds):
             self._seconds += seconds
             return None
         if self._compiled is None:

@@ -27,7 +27,7 @@ def fit_slopes(
     if len(table.y) < FEWEST_ROWS:
         folds = [(np.arange(len(table.y)),) * 2]
     held_out = np.cumsum([len(test) for _, test in folds])
-    folds = folds[: np.searchsorted(held_out, ENOUGH_ROWS * contest.classes / 2) + 1]
+    folds = folds[: int(np.searchsorted(held_out, ENOUGH_ROWS * contest.classes / 2)) + 1]
     weight = np.ones(len(table.y)) if table.rows.weight is None else table.rows.weight
     values, tested = [], []
     for done, (train, test) in enumerate(folds):

@@ -87,9 +87,12 @@ def choose(
     losses = np.array(share_out(cross_validate, recipes, steps, workers, report))
     guess = 0.0
     if weight.any():
-        guess = np.bincount(y, weight).argmax() if classes else np.average(y, weights=weight)
+        guess = float(np.bincount(y, weight).argmax() if classes else np.average(y, None, weight))
     baseline, least = loss(np.full(len(y), guess)), np.fmin.reduce(losses)
     chosen = int(np.argmax(losses <= least * (1 + 1e-9))) if least < baseline * (1 - 1e-9) else -1
+    lines = np.where([recipe.settings.similarity.is_linear for recipe in recipes], losses, np.nan)
+    if chosen >= 0 and np.fmin.reduce(lines) < usual.epsilon**2:  # errors that ε says to ignore
+        chosen = int(np.nanargmin(lines))
     tried = [
         (similarity.terms[0][0], recipe.C, similarity.gamma, similarity.coef0, lost)
         for recipe, lost in zip(recipes, losses, strict=True)

@@ -80,7 +80,7 @@ class Fitted:
         """Raises ValueError or KeyError unless they make a model."""
 
         def take(name: str, *shape: int, kind: type = float) -> Array:
-            array = arrays[name].astype(kind, casting="same_kind", order="C")
+            array: Array = arrays[name].astype(kind, casting="same_kind", order="C")
             if array.shape != shape or (kind is float and not np.isfinite(array).all()):
                 raise ValueError(f"{name} does not fit the model")
             return array

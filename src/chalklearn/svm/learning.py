@@ -12,9 +12,11 @@ from chalklearn.features.design import Design
 from chalklearn.svm.contest import Contest
 from chalklearn.svm.dual import STEP_SECONDS, Dual
 from chalklearn.svm.kernels.smo import advance
+from chalklearn.svm.kernels.tiles import add_sums
 from chalklearn.svm.machines import Machines
 from chalklearn.svm.points import Points
 from chalklearn.svm.solver import Inseparable, Settings, Solver
+from chalklearn.svm.sums import PYTHON_SECONDS
 from chalklearn.table.intake import Array
 
 R = TypeVar("R")
@@ -94,6 +96,8 @@ def learn(
 
     count = len(contest.sides)
     steps = len(table.y) * (contest.classes - 1 if contest.classes > 2 else 1)
+    if not recipe.settings.similarity.is_linear:
+        add_sums.expect(steps * len(table.y) / max(contest.classes, 2) * PYTHON_SECONDS)
     solved = share_out(solve, range(count), steps, workers, report)
     used = np.flatnonzero(np.bincount(np.concatenate([rows for rows, _, _ in solved])))
     if contest.classes:
@@ -125,7 +129,7 @@ def share_out(
     """
     numbered = list(enumerate(items))
     shares, total = [0.0] * len(numbered), [0.0]
-    is_spread = len(numbered) >= 3 * workers.count > 3 and advance.is_worth(steps * STEP_SECONDS)
+    is_spread = len(numbered) >= 3 * workers.count > 3 and advance.expect(steps * STEP_SECONDS)
 
     def run(entry: tuple[int, T]) -> R:
         place, item = entry

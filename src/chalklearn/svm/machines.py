@@ -16,7 +16,7 @@ from chalklearn.svm.contest import Contest
 from chalklearn.svm.kernels.tiles import add_sums
 from chalklearn.svm.points import Points
 from chalklearn.svm.similarity import Similarity
-from chalklearn.svm.sums import PYTHON_SECONDS, Expansion, stretches, work
+from chalklearn.svm.sums import PYTHON_SECONDS, Expansion, height, stretches, work
 from chalklearn.table.intake import Array
 
 ON_THE_BOUNDARY = 1e-10  # a value that is this small is zero but for rounding
@@ -80,7 +80,7 @@ class Machines:
 
     def classify(self, matrix: Array, order: Array, n_jobs: int | None) -> Array:
         """Many rows go through float32 first, and those that it leaves in doubt through float64."""
-        if len(matrix) * self._work < WORTH_ROUGHING or not self._roughness(0.0) < 0.25:
+        if len(matrix) * self._work < WORTH_ROUGHING or not self._roughness(0.0) < 0.3:
             return self.values(matrix, n_jobs, lambda values: self.contest.winners(values, order))
 
         def winners(points: Points, job: Any) -> Array:
@@ -116,9 +116,9 @@ class Machines:
     def _each(self, matrix: Array, n_jobs: int | None, answer: Callable[..., Array]) -> Array:
         job = add_sums.tier(len(matrix) * self._size * PYTHON_SECONDS)
         cells = max(matrix.shape[1], 2 * len(self.intercept))
-        work = self._work + cells * 30
-        threads = count_threads(n_jobs) if len(stretches(len(matrix), work, 2)) > 1 else 1
-        parts = stretches(len(matrix), work, threads, MOST_CELLS // cells + 1)
+        size = len(matrix), self._work + cells * 30, height(self.points)
+        threads = count_threads(n_jobs) if len(stretches(*size, 2)) > 1 else 1
+        parts = stretches(*size, threads, MOST_CELLS // cells + 1)
         task = say("svm.predicting") if len(parts) > threads else None
         with one_blas_thread(), Workers(threads) as workers:
             answers = workers.map(
@@ -130,7 +130,7 @@ class Machines:
 
     def _expansions(self, dtype: Any) -> list[Expansion]:
         return [
-            Expansion(self.similarity, self.points[run], self.beta[:, run].T, dtype)
+            Expansion(self.similarity, self.points[run], self.beta[:, run].T, dtype, is_fused=True)
             for run, _ in self.groups
         ]
 
@@ -157,16 +157,15 @@ class Machines:
         It takes every support vector to be as near as can be, and their errors all to add up. The
         roundings within one product grow as the square root of their number (Higham and Mary).
         """
-        return self._rounding * self.similarity.reach(np.maximum(norms, self._largest_norm))
+        total, theirs = self._totals
+        rounding = (4 + np.sqrt(self.support.matrix.shape[1])) * 2.0**-24
+        return rounding * (total * self.similarity.reach(norms) + theirs) / 2
 
     @cached_property
-    def _largest_norm(self) -> float:
-        return float(self.points.norms.max(initial=0))
-
-    @cached_property
-    def _rounding(self) -> float:
-        totals = np.zeros(len(self.intercept))
+    def _totals(self) -> Array:
+        """Of any one machine, the largest Σ|β| and the largest Σ|β|·reach."""
+        totals, norms = np.zeros((len(self.intercept), 2)), self.points.norms
+        factors = np.column_stack([np.ones(len(norms)), self.similarity.reach(norms)])
         for run, machines in self.groups:
-            totals[machines] += np.abs(self.beta[:, run]).sum(axis=1)
-        roundings = 4 + np.sqrt(self.support.matrix.shape[1])
-        return float(totals.max() * roundings * 2.0**-24)
+            totals[machines] += np.abs(self.beta[:, run]) @ factors[run]
+        return totals.max(axis=0)

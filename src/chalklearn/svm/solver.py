@@ -115,12 +115,12 @@ class Solver:
             needs, allows = dual.demands()
             top, bottom = needs.max(), allows.min()
             if not top - bottom > tolerance:
-                return None
+                return
             if len(dual) <= WHOLE and not self.sigma:
                 self._smo(dual, tolerance, self.limit)
                 return
             is_in_play = (needs >= bottom) | (allows <= top)
-            in_play = np.count_nonzero(is_in_play)
+            in_play = int(np.count_nonzero(is_in_play))
             self._tell(in_play, top - bottom)
             is_held = cache and in_play < capacity  # their rows are at hand already
             if in_play < SHRINK * len(dual) and not is_held and not (self.sigma and self.is_hard):
@@ -209,7 +209,7 @@ class Solver:
         dual, beta = self.dual, self.dual.m.beta
         gain = beta @ self.y - dual.epsilon * np.abs(beta).sum()
         length = beta @ (self.y - dual.m.residual)
-        if gain * self._noise() > 1e-3 * max(length, 0):
+        if gain > 0 and gain * self._noise() >= 1e-3 * length:
             raise Inseparable
         if gain > 2 * length > 0:
             dual.move(slice(None), beta * (gain / length))

@@ -8,7 +8,7 @@ from chalklearn.pictures import Canvas
 from chalklearn.svm.fitted import Fitted
 from chalklearn.svm.learning import Table
 from chalklearn.table.intake import Array
-from chalklearn.working import Axis, Contour, Guide, Line, Plot, Points
+from chalklearn.working import Axis, Contour, Line, Plot, Points
 from chalklearn.working.plots import Layer, evenly, sampled
 
 MOST_NAMES = 20  # rows, up to which each is labelled with its number
@@ -25,7 +25,7 @@ def picture(
     is_support = np.isin(table.rows.numbers, model.machines.support.numbers)
     notes: list[Value] = [] if has_all else [say("svm.support_alone")]
     columns = range(len(heading.schema.columns))
-    keep = np.flatnonzero(is_support) if is_support.sum() <= MOST_RINGS else []
+    keep = np.flatnonzero(is_support & (is_support.sum() <= MOST_RINGS))
     canvas = Canvas.of(heading, table.rows, columns, query, keep)
     if canvas and not (query is not None and np.isnan(query).any()):
         return _on_canvas(model, canvas, is_support & has_all, query, notes)
@@ -60,8 +60,9 @@ def _on_canvas(
         layers = [
             canvas.answers(grid, machines.contest.winners(values, classes.order)),
             Contour(*field, [0.0], label=say("svm.boundary")),
-            Contour(*field, [-1.0, 1.0], dashed=True, label=say("svm.margin_edges")),
         ]
+        if is_flat or machines.similarity.is_linear:  # along one axis, a curve meets ±1 too often
+            layers.append(Contour(*field, [-1.0, 1.0], dashed=True, label=say("svm.margin_edges")))
         caption = say("svm.boundary_plot")
     else:
         answers = machines.values(grid.matrix, None)[:, 0] * model.unit + model.origin
@@ -75,8 +76,7 @@ def _on_canvas(
         values = machines.values(query, 1)
         answer = values[0] * model.unit + model.origin
         answer = machines.contest.winners(values, classes.order) if classes else answer
-        at = [*query[0], float(answer[0])]
-        layers.append(Points(at[:1], at[1:2], label=say("svm.this_row"), mark="star"))
+        layers.append(_star(*[*query[0], answer[0]][:2]))
     aspect, spread = None, machines.design.scaling.spread
     if is_flat and not any(span.column.categories for span in canvas.spans):
         aspect = float(spread[0] / spread[1])
@@ -115,9 +115,15 @@ def _from_the_side(
         layers += [_tube(span, span, model.recipe.epsilon * model.unit)]
         caption = say("svm.tube_plot")
     layers += rings(x, y, is_support[drawn])
-    layers += [] if at is None else [Guide("x", float(at), say("svm.this_row"))]
+    if at is not None:
+        height = (y.min() + y.max()) / 2 if heading.classes else at
+        layers.append(_star(at, height))
     text = sampled(listing([caption, *notes], "space"), len(drawn), len(table.y))
     return Plot("model.plot", text, *axes, layers)
+
+
+def _star(x: float, y: float) -> Points:
+    return Points([float(x)], [float(y)], label=say("svm.this_row"), mark="star")
 
 
 def _tube(x: Array, y: Array, half: float) -> Line:

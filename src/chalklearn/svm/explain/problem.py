@@ -178,7 +178,7 @@ def _moves(solved: Solved, moves: list[Move]) -> list[Block]:
                 *(f.shown(value, size) for value in after),
             ]
         )
-    return [Table(f"{solved.id}smo.table", header, rows, say("svm.moves", count=len(rows)))]
+    return [Table(f"{solved.id}smo.table", header, rows, say("svm.moves"))]
 
 
 def _small(number: int) -> str:

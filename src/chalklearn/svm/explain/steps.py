@@ -43,12 +43,14 @@ def steps(
                 Section(f"{id}plane", say("svm.the_plane"), hyperplane(solved, full)),
                 Section(f"{id}kkt", say("svm.the_check"), conditions(solved, full)),
             ]
-            name = machine_name(heading, model, machine)
-            blocks += [Section(id[:-1], name, parts, folded=machine > 0)] if id else parts
+            if id:
+                name = machine_name(heading, model, machine)
+                parts = [Section(id[:-1], name, parts, folded=machine > 0)]
+            blocks += parts
     if shown < count:
         blocks.append(Sentence(say("svm.some_machines", shown=shown, count=count)))
     if model.slopes is not None:
-        rows = [
+        rows: list[list[Value]] = [
             [machine_name(heading, model, machine), quantity(slope)]
             for machine, slope in enumerate(model.slopes[: row_limit(full)])
         ]
@@ -82,7 +84,8 @@ def _choice(heading: Heading, model: Fitted, choice: Choice) -> list[Block]:
     table = Table("choice.table", [say("svm.kernel"), "C", "γ", measure], rows, marked=marked)
     verdict = Sentence(say("svm.none_better"), "notice")
     if marked:
-        verdict = Sentence(
-            say("svm.best", name=rows[choice.chosen][0], score=score(best)), "result"
-        )
+        winner = {"name": rows[choice.chosen][0], "score": score(best)}
+        is_least = losses[choice.chosen] <= np.nanmin(losses) * (1 + 1e-9)
+        text = say("svm.best", **winner) if is_least else say("svm.near_enough", **winner)
+        verdict = Sentence(text, "result")
     return [Sentence(listing(said, "space")), table, verdict]

@@ -9,7 +9,7 @@ import math
 from typing import NamedTuple
 
 from chalklearn.compute import Kernel, helper
-from chalklearn.compute.lanes import load, smaller, store, where, width
+from chalklearn.compute.lanes import load, smaller, spread, store, where, width
 from chalklearn.compute.powers import exp2
 from chalklearn.compute.products import multiply
 from chalklearn.table.intake import Array
@@ -30,6 +30,7 @@ class Centres(NamedTuple):
     match: float
     curve: int
     degree: int
+    is_fused: bool = False  # quicker, but the last bit may differ by tier, which could steer SMO
 
 
 @Kernel
@@ -64,34 +65,37 @@ def _tile(numbers: Array, codes: Array, centres: Centres, first: int, tile: Arra
     if codes.shape[1]:
         for i in range(len(numbers)):
             _add_matches(codes[i], centres, first, tile[i])
-    _apply_curve(centres.curve, centres.degree, tile.reshape(tile.size))
+    _apply_curve(centres, tile.reshape(tile.size))
 
 
 @helper
 def _add_matches(row: Array, centres: Centres, first: int, u: Array) -> None:
-    count = width(u, len(u))
+    count, match = width(u, len(u)), spread(u, centres.match)
     for column in range(len(row)):
-        theirs, code, match = centres.codes[column], row[column], centres.match
+        theirs, code = centres.codes[column, first:], spread(u, row[column])
         for at in range(0, len(u), count):
-            here = load(u, at, count)
-            store(u, at, where(load(theirs, first + at, count) == code, here + match, here))
+            agree = load(theirs, at, count) == code
+            store(u, at, load(u, at, count) + where(agree, match, 0.0))
 
 
 @helper
-def _apply_curve(curve: int, degree: int, u: Array) -> None:
-    count, is_single = width(u, len(u)), u.itemsize == 4
-    if curve == RBF:
+def _apply_curve(centres: Centres, u: Array) -> None:
+    count, is_single, curve = width(u, len(u)), u.itemsize == 4, centres.curve
+    if curve == RBF and centres.is_fused:
         for at in range(0, len(u), count):
-            store(u, at, exp2(smaller(load(u, at, count), 0.0), is_single))
+            store(u, at, exp2(smaller(load(u, at, count), 0.0), is_single, True))
+    elif curve == RBF:
+        for at in range(0, len(u), count):
+            store(u, at, exp2(smaller(load(u, at, count), 0.0), is_single, False))
     elif curve == POLY:
         for at in range(0, len(u), count):
             power = base = load(u, at, count)
-            for _ in range(degree - 1):
+            for _ in range(centres.degree - 1):
                 power = power * base
             store(u, at, power)
     elif curve == SIGMOID:  # tanh |u| = (1 − e) / (1 + e), with e = exp(−2|u|)
         for at in range(0, len(u), count):
             x = load(u, at, count)
-            e = exp2(-2 * LOG2_E * abs(x), is_single)
+            e = exp2(-2 * LOG2_E * abs(x), is_single, False)
             size = (1.0 - e) / (1.0 + e)
             store(u, at, where(x < 0.0, -size, size))
