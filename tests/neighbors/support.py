@@ -32,11 +32,15 @@ def golf():
 
 
 @st.composite
-def tables(draw, plain=False, extreme=True):
+def tables(draw, gaps=True, extreme=True):
     """Training rows, queries, and the columns of categories. Twins, ties and gaps are common."""
     rng = np.random.default_rng(draw(st.integers(0, 2**32 - 1)))
     rows, kinds = draw(st.integers(2, 40)), ["whole", "normal", "tenths", "offset", "constant"]
-    kinds += ["outlier", "huge", "tiny"] * extreme + ["category"] * 2 * (not plain)
+    kinds += ["outlier", "huge", "tiny"] * extreme + [
+        "category",
+        "many categories",
+        "two categories",
+    ]
     kinds = draw(st.lists(st.sampled_from(kinds), min_size=1, max_size=4))
     size = rows + 5
     columns = {
@@ -48,14 +52,16 @@ def tables(draw, plain=False, extreme=True):
         "outlier": lambda: np.where(rng.random(size) < 0.2, 1e30, rng.normal(size=size)),
         "huge": lambda: rng.integers(-3, 4, size) * 1e200,
         "tiny": lambda: rng.integers(-3, 4, size) * 1e-200,
-        "category": lambda: rng.integers(0, 6, size),
+        "category": lambda: rng.integers(0, 4, size),
+        "many categories": lambda: rng.integers(0, 20, size),
+        "two categories": lambda: rng.integers(0, 2, size),
     }
     X = np.column_stack([columns[kind]() for kind in kinds]).astype(float)
-    if not plain:
+    if gaps:
         X[rng.random(X.shape) < draw(st.sampled_from([0, 0, 0.1, 0.5]))] = np.nan
     if draw(st.booleans()):
         X = X[rng.integers(0, size // 2, size)]
-    return X[:rows], X[rows:], [j for j, kind in enumerate(kinds) if kind == "category"]
+    return X[:rows], X[rows:], [j for j, kind in enumerate(kinds) if "categor" in kind]
 
 
 def oracle(X, queries, categorical=(), scale=True, metric="minkowski", p=2):

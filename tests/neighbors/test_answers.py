@@ -142,11 +142,11 @@ def test_auto_equals_leaving_each_row_out_in_earnest(cls, weights, tier):
             np.mean(answers != y) if cls is ck.KNNClassifier else np.mean((answers - y) ** 2) ** 0.5
         )
 
-    each = [cls(k, weights=weights, scale=False) for k in range(1, 16)]
+    each = [cls(k, weights=weights, scale=False) for k in range(1, 11)]
     left_out = [error(cross_val_predict(one, X, y, cv=LeaveOneOut())) for one in each]
     training = [error(one.fit(X, y).predict(X)) for one in each]
     shown = np.array(rows_of(model.explain_fit(X, y), "choice.table"))
-    assert shown == approx(np.c_[1:16, left_out, training])
+    assert shown == approx(np.c_[1:11, left_out, training])
     assert model.n_neighbors_ == np.argmin(np.round(left_out, 9)) + 1
     assert (model.predict(X) == each[model.n_neighbors_ - 1].predict(X)).all()
 

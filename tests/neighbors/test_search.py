@@ -49,7 +49,9 @@ def test_every_way_equals_sorting_all_distances(tier, table, metric, way, scale,
 @settings(max_examples=150)
 @given(st.data(), st.sampled_from([Tiles, Products]), st.booleans(), st.integers(1, 8))
 def test_each_screen_lets_every_neighbour_pass(tier, data, method, scale, k):
-    X, queries, categorical = data.draw(tables(plain=method is Products))
+    X, queries, categorical = data.draw(tables(gaps=method is Tiles))
+    if method is Products:  # a new category is a gap too
+        queries[:, categorical] = X[-1, categorical]
     metrics = (
         METRICS if method is Tiles else [{"p": p} for p in (0.5, 1, 1.3, 1.5, 2, 4)] + METRICS[-1:]
     )
@@ -76,6 +78,9 @@ def awkward(name, rng, size=6_000):
         "heavy tails": lambda: rng.standard_cauchy((size, 9)) ** 5,
         "sphere": lambda: np.r_[normal / np.linalg.norm(normal, axis=1)[:, None], np.zeros((1, 9))],
         "gaps": lambda: np.where(rng.random((size, 9)) < 0.1, np.nan, normal.round()),
+        "categories": lambda: np.where(
+            np.arange(9) % 4, normal, (normal * np.arange(9)).clip(-9, 9) // 1
+        ),
         "wide": lambda: rng.normal(size=(size // 4, 131)),
     }[name]()
 
@@ -91,6 +96,7 @@ def awkward(name, rng, size=6_000):
         "heavy tails",
         "sphere",
         "gaps",
+        "categories",
         "wide",
     ],
 )
@@ -103,7 +109,11 @@ def test_large_awkward_tables_in_many_short_calls(name, compiled, monkeypatch):
     is_query = np.arange(len(table)) % 40 == 0
     X, queries = table[~is_query], table[is_query]
     for metric in ("euclidean", "manhattan", "chebyshev", "cosine"):
-        common = {"metric": metric, "scale": False, "categorical": [0, 4] * (name == "gaps")}
+        common = {
+            "metric": metric,
+            "scale": False,
+            "categorical": [0, 4, 8] * (name in ("gaps", "categories")),
+        }
         expected = sorted_distances(fitted(X, **common), queries, 7)
         for algorithm in ("kd_tree", "brute"):
             model = fitted(X, 7, algorithm=algorithm, n_jobs=3, **common)

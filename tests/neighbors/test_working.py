@@ -63,6 +63,7 @@ def test_the_five_steps_on_a_mixed_row():
     [
         ({"n_neighbors": 2}, [0, 10], 9, "The vote is tied between b, a"),
         ({"n_neighbors": 1, "scale": False}, [0.1, 0.3], 0.2, "but for the computer's rounding"),
+        ({"n_neighbors": 2, "scale": False}, [0.1, 0.3], 0.2, "Rows 2 and 1 look equally far"),
         ({"n_neighbors": 2, "weights": "distance"}, [0, 10], 0, "each row at distance 0 weighs 1"),
         ({"n_neighbors": 1, "metric": "cosine", "scale": False}, [1, 2], 0, "has no direction"),
     ],

@@ -9,14 +9,15 @@ from functools import partial
 
 import numpy as np
 
-from chalklearn.neighbors.kernels.layout import LANES, QUICK_POWERS, TILE, Array, Search
+from chalklearn.neighbors.kernels.layout import LANES, QUICK_POWERS, TILE, Array, Lens, Search
 from chalklearn.neighbors.kernels.preparing import lay_tiles
-from chalklearn.neighbors.kernels.products import GROUP, Grid, levels, multiply, round_to_grid
+from chalklearn.neighbors.kernels.products import GROUP, Grid, Plan, levels, multiply, round_to_grid
 from chalklearn.neighbors.kernels.screening import sweep
-from chalklearn.neighbors.sketching import Crew, aligned_zeros, scattered
+from chalklearn.neighbors.sketching import Crew, aligned_zeros, scattered, slots_of
 
 BLOCK = 128  # queries that share each load of rows from memory
 CALL_CELLS = 3 * 10**8  # few enough for a short call, even if every row passes the screen
+SLOTS = 8  # the most columns of the grid for one column of categories
 SAMPLE = 1_000  # rows that place the edge of the grid
 
 # (first query, number of queries, start, end) → the number of rows that passed the screen
@@ -32,7 +33,7 @@ class Brute:
         (queries, columns), count = search.sketches.shape, len(self.order)
         block = min(BLOCK, -(-queries // (crew.count * GROUP)) * GROUP)
         is_quick = search.space.power in QUICK_POWERS
-        step = -(-CALL_CELLS // (block * (columns + 8) * (1 if is_quick else 16)) // TILE) * TILE
+        step = -(-CALL_CELLS // (block * (columns + 8) * (1 if is_quick else 32)) // TILE) * TILE
         screen = self._screen(search, crew)
 
         def answer(first: int) -> int:
@@ -65,36 +66,50 @@ class Tiles(Brute):
 
 
 class Products(Brute):
-    """Products in int16, two or three times as quick: for sums over plain numbers."""
+    """Products in int16, two or three times as quick: for sums over rows with no gaps."""
 
-    def __init__(self, sketches: Array, rows: Array, norm: float, crew: Crew) -> None:
+    def __init__(
+        self, sketches: Array, rows: Array, lens: Lens, categories: Array, crew: Crew
+    ) -> None:
+        """`categories` counts those of each of the sketch's columns."""
         super().__init__(rows)
-        sizes = np.sort(np.abs(sketches[self.order[:SAMPLE]]).max(axis=1))
-        edge = 1.5 * float(sizes[len(sizes) * 99 // 100])  # so that an outlier costs no digits
-        steps = levels(sketches.shape[1]) / max(edge, 1e-6)
-        self.grid = _on_grid(sketches, self.order, norm, steps, LANES, crew)
+        source, slot = slots_of(grid_widths(categories))
+        period = np.minimum(categories, SLOTS)[source]
+        # A mismatch differs in two columns of the grid; or in the one, if there are two categories.
+        height = np.where(period > 0, lens.cap[source], 0.0) / np.where(period > 2, 2, 1) ** (
+            1 / lens.norm
+        )
+        sample = np.abs(sketches[self.order[:SAMPLE], : lens.plain]).max(axis=1, initial=0)
+        usual = np.sort(sample)[len(sample) * 99 // 100]  # so that an outlier costs no digits
+        edge = levels(len(source))
+        steps = edge / max(1.5 * float(usual), float(height.max()), 1e-6)
+        self.plan = Plan(source, period, slot, height, steps, edge)
+        self.grid = self._on_grid(sketches, self.order, lens, LANES, crew)
 
     def _screen(self, search: Search, crew: Crew) -> Block:
         every = np.arange(len(search.sketches), dtype=np.int32)
-        queries = _on_grid(search.sketches, every, search.lens.norm, self.grid.steps, GROUP, crew)
+        queries = self._on_grid(search.sketches, every, search.lens, GROUP, crew)
         run = partial(crew.tier(multiply), search, self.grid, self.order, queries)
         return lambda first, size, start, end: run(
             first, np.empty(size + -size % GROUP, np.int32), start, end
         )
 
+    def _on_grid(self, sketches: Array, order: Array, lens: Lens, size: int, crew: Crew) -> Grid:
+        """In panels of `size` rows."""
+        columns, count = len(self.plan.source), -(-len(order) // size)
+        pairs = aligned_zeros(count * ((columns + 1) // 2) * size, np.int32)
+        panels = pairs.view(np.int16).reshape(count, -1, size, 2)
+        halves, run = aligned_zeros(count * size, np.int32), crew.tier(round_to_grid)
 
-def _on_grid(
-    sketches: Array, order: Array, norm: float, steps: float, size: int, crew: Crew
-) -> Grid:
-    """In panels of `size` rows."""
-    columns, count = sketches.shape[1], -(-len(order) // size)
-    pairs = aligned_zeros(count * ((columns + 1) // 2) * size, np.int32)
-    panels = pairs.view(np.int16).reshape(count, -1, size, 2)
-    halves, run = aligned_zeros(count * size, np.int32), crew.tier(round_to_grid)
+        def fill(start: int, end: int) -> None:
+            run(
+                sketches, order[start:end], lens, self.plan, panels[start // size :], halves[start:]
+            )
 
-    def fill(start: int, end: int) -> None:
-        edge = levels(columns)
-        run(sketches, order[start:end], norm, steps, edge, panels[start // size :], halves[start:])
+        crew.by_rows(fill, len(order), columns)
+        return Grid(pairs, halves, columns, self.plan.steps)
 
-    crew.by_rows(fill, len(order), columns)
-    return Grid(pairs, halves, steps)
+
+def grid_widths(categories: Array) -> Array:
+    """How many of the grid's columns each column takes, given its number of categories."""
+    return np.where(categories > 2, np.minimum(categories, SLOTS), 1)

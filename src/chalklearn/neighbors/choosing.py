@@ -19,7 +19,9 @@ def with_best_k(memory: Memory, n_jobs: int | None) -> Memory:
     count = len(memory.target)
     if count == 1:
         return replace(memory, k=1)
-    ks = np.unique(np.minimum([*range(1, EVERY_K_TO + 1), *LARGER_KS], count - 1))
+    # When nearly all rows vote, leaving one out is what decides against its class.
+    most = max(2 * count // 3, min(count - 1, 3))
+    ks = np.unique(np.minimum([*range(1, EVERY_K_TO + 1), *LARGER_KS], most))
     asked = np.arange(count)
     if count > MOST_QUERIES:  # the legacy generator, whose draws NumPy never changes
         asked = np.sort(np.random.RandomState(0).choice(count, MOST_QUERIES, replace=False))

@@ -13,9 +13,17 @@ import numpy as np
 
 from chalklearn.compute import Kernel, count_threads
 from chalklearn.language import Message, say
-from chalklearn.neighbors.brute import Brute, Products, Tiles
+from chalklearn.neighbors.brute import Brute, Products, Tiles, grid_widths
 from chalklearn.neighbors.kd_tree import LEAF_SIZE, KDTree
-from chalklearn.neighbors.kernels.layout import COSINE, NO_ROW, QUICK_POWERS, Array, Found, Search
+from chalklearn.neighbors.kernels.layout import (
+    COSINE,
+    NO_ROW,
+    QUICK_POWERS,
+    Array,
+    Found,
+    Lens,
+    Search,
+)
 from chalklearn.neighbors.kernels.products import multiply
 from chalklearn.neighbors.kernels.screening import sweep
 from chalklearn.neighbors.kernels.walking import walk
@@ -37,6 +45,7 @@ FEW_COLUMNS, MANY_COLUMNS = 6, 128  # a kd-tree always pays up to the one, and n
 LARGEST_K = 1_500  # beyond it, sorting all the distances beats keeping the nearest in order
 BATCH_CELLS = 2**20  # of queries and their neighbours, held at one time
 LONG_CELLS = 10**8  # a search that compares so many reports its progress
+TILE_COST, GRID_COST = 0.7, 0.25  # of screening a row by brute force, against that in a leaf
 PROBES, TRIAL_ROWS = 16, 4_096
 PYTHON_WALK = 0.25  # seconds; a longer walk in plain Python gives way to NumPy's brute force
 
@@ -119,8 +128,11 @@ class Index:
         return self._once("tiles", lambda: Tiles(self._rows(crew), self._twins(crew)[1], crew))
 
     def products(self, crew: Crew) -> Products:
-        rows, norm = self._twins(crew)[1], quick_norm(self.metric.power)
-        return self._once("products", lambda: Products(self._rows(crew), rows, norm, crew))
+        def build() -> Products:
+            rows, categories = self._twins(crew)[1], self.sketcher.categories
+            return Products(self._rows(crew), rows, self._lens, categories, crew)
+
+        return self._once("products", build)
 
     def _measure_all(self, queries: Array, k: int, meter: Meter) -> Found:
         """The lesson's own method: all the distances, sorted, for a few queries at a time."""
@@ -160,11 +172,12 @@ class Index:
         in a small tree, which is cheap to throw away. Costs are counted, and never timed.
         """
         rows, columns = self._twins(crew)[1], self.sketcher.columns
-        brute = 0.25 if self._can_multiply else 0.7  # of the cost of screening a row in a leaf
-        if self._asked * brute * (columns + 2) < 1_000 + 30 * columns:
+        brute = self._grid_cost if self._can_multiply else TILE_COST
+        is_repaid = self._asked * brute * (columns + 2) > 1_000 + 30 * columns
+        if columns <= FEW_COLUMNS:
+            return is_repaid or len(rows) < TRIAL_ROWS
+        if not is_repaid or columns > MANY_COLUMNS or len(rows) < TRIAL_ROWS:
             return False
-        if not FEW_COLUMNS < columns <= MANY_COLUMNS or len(rows) < TRIAL_ROWS:
-            return columns <= FEW_COLUMNS
 
         def trial() -> bool:
             if len(rows) > 4 * TRIAL_ROWS:
@@ -187,9 +200,8 @@ class Index:
         return self.prepare(frozen(rows[scattered(len(rows), PROBES)]), k, crew)
 
     def _grown(self, rows: Array, crew: Crew, leaf_size: int | None = None) -> KDTree:
-        lens = self.sketcher.lens(self.metric.space(self.metric.rows[:0]))
         leaf_size = leaf_size or min(int(self.leaf_size or LEAF_SIZE), len(rows))
-        return KDTree.grown(self._rows(crew), rows, lens, leaf_size, crew)
+        return KDTree.grown(self._rows(crew), rows, self._lens, leaf_size, crew)
 
     @cached_property
     def sketcher(self) -> Sketcher:
@@ -198,8 +210,18 @@ class Index:
     @property
     def _can_multiply(self) -> bool:
         metric = self.metric
-        is_plain = not (metric.is_category.any() or metric.has_gaps.any())
-        return metric.power == COSINE or (is_plain and quick_norm(metric.power) <= 2)
+        is_sum = quick_norm(metric.power) <= 2 and not metric.has_gaps.any()
+        return metric.power == COSINE or (is_sum and self._grid_cost < TILE_COST)
+
+    @cached_property
+    def _grid_cost(self) -> float:
+        """In a leaf, a column of categories takes twice as long as one of numbers."""
+        categories = self.metric.categories * (self.metric.power != COSINE)
+        return GRID_COST * grid_widths(categories).sum() / (1 + (categories > 0)).sum()
+
+    @cached_property
+    def _lens(self) -> Lens:
+        return self.sketcher.lens(self.metric.space(self.metric.rows[:0]))
 
     @property
     def _is_textbook(self) -> bool:

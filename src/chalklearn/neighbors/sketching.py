@@ -45,8 +45,8 @@ class Sketcher:
     def __init__(self, metric: Metric) -> None:
         self.metric, is_cosine = metric, metric.power == COSINE
         slots = np.minimum(metric.categories, SLOTS) * is_cosine
-        source = np.repeat(np.arange(len(slots)), np.maximum(slots, 1))
-        slot = np.where(slots[source], np.arange(len(source)) - source.searchsorted(source), -1)
+        source, slot = slots_of(np.maximum(slots, 1))
+        slot[slots[source] == 0] = -1
         self.kinds = np.zeros(len(source), int)
         if not is_cosine:
             kinds = np.where(metric.has_gaps, WITH_GAPS, CATEGORY * metric.is_category)
@@ -64,6 +64,7 @@ class Sketcher:
         self.unit = 1.0 if is_cosine else 2.0 ** min(max(-math.frexp(typical)[1], -990), 990)
         self.recipe = Recipe(source, centre, np.minimum(factor * self.unit, 1e307), slot)
         self.columns = len(source)
+        self.categories = metric.categories[source] * (not is_cosine)  # of each of those columns
 
     def draw(self, rows: Array, crew: Crew) -> Array:
         sketches, draw = np.empty((len(rows), self.columns), np.float32), crew.tier(draw_sketches)
@@ -75,7 +76,7 @@ class Sketcher:
         norm, source = quick_norm(space.power), self.recipe.source
         plain, whole = self.kinds.searchsorted([CATEGORY, WITH_GAPS]).tolist()
         is_cosine = space.power == COSINE
-        cap = np.where(space.is_category[source] & (not is_cosine), min(self.unit, EDGE), np.inf)
+        cap = np.where(self.categories > 0, min(self.unit, EDGE), np.inf)
         gap = np.minimum(space.gap[source] * self.unit, EDGE).astype(np.float32)
         widening = 1.0 if is_cosine else self.columns ** max(1 / norm - 1 / space.power, 0.0)
         return Lens(plain, whole, cap.astype(np.float32), gap, self.unit, norm, widening)
@@ -98,6 +99,12 @@ def aligned_zeros(count: int, dtype: type) -> Array:
     size = np.dtype(dtype).itemsize
     room: Array = np.zeros(count + 64 // size, dtype)
     return room[-room.ctypes.data % 64 // size :][:count]
+
+
+def slots_of(widths: Array) -> tuple[Array, Array]:
+    """If column j becomes widths[j] columns: the source of each, and its place among them."""
+    source = np.repeat(np.arange(len(widths)), widths)
+    return source, np.arange(len(source)) - source.searchsorted(source)
 
 
 def quick_norm(power: float) -> float:

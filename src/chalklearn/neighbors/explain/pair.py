@@ -7,7 +7,7 @@ import numpy as np
 
 from chalklearn.estimator import Heading
 from chalklearn.language import Value, denoised, quantity, say
-from chalklearn.neighbors.explain.wording import cell_of, distance_symbols, raised, rooted
+from chalklearn.neighbors.explain.wording import A, B, cell_of, distance_symbols, raised, rooted
 from chalklearn.neighbors.kernels.distance import apart
 from chalklearn.neighbors.kernels.layout import COSINE, Array
 from chalklearn.neighbors.memory import Memory
@@ -50,9 +50,9 @@ def worked_pair(
 
     notes: list[Block] = []
     if metric.power == COSINE:
-        numbers, distance = _cosine(metric.is_category, pair, vectors), denoised(distance, NOISE)
         notes += [Sentence(say("neighbors.cosine_gaps"))] * bool(np.isnan(pair).any())
-        notes += [Sentence(say("neighbors.no_direction"))] * (numbers is None)
+        parts, numbers = _cosine(metric.is_category, pair, vectors)
+        notes += parts
     else:
         placed = metric.place(query)
         space = metric.space(placed)
@@ -82,14 +82,26 @@ def _minkowski(steps: list[float], power: float) -> m.Expr:
     return rooted(m.added(terms), power)
 
 
-def _cosine(is_category: Array, pair: Array, vectors: Array) -> m.Expr:
-    """None if a row is all zeros. On the axis of one row's category, the other has 1 or 0."""
+def _cosine(is_category: Array, pair: Array, vectors: Array) -> tuple[list[Block], m.Expr]:
+    """The product and the two lengths, and the distance's numbers in terms of them.
+
+    On the axis of one row's category, the other row has 1 or 0.
+    """
     if not vectors.any(axis=1).all():
-        return None
-    theirs = np.where(is_category, pair[0] == pair[1], vectors[1])
-    products = [
-        m.row(m.signed(quantity(a)), m.op("×"), m.signed(quantity(b)))
-        for a, b in zip(vectors[0], theirs, strict=True)
+        return [Sentence(say("neighbors.no_direction"))], None
+    ours, theirs = (
+        vectors[0].tolist(),
+        np.where(is_category, pair[0] == pair[1], vectors[1]).tolist(),
+    )
+    both, sizes = list(zip(ours, theirs, strict=True)), [math.hypot(*vector) for vector in vectors]
+    terms = [m.row(m.signed(quantity(a)), m.op("×"), quantity(b)) for a, b in both]
+    product = quantity(denoised(sum(a * b for a, b in both), NOISE * sizes[0] * sizes[1]))
+    parts: list[Block] = [
+        Formula("distances.product", m.row(A, m.op("·"), B), None, m.added(terms), product)
     ]
-    sizes = (m.sqrt(m.added([m.sup(quantity(x), 2) for x in vector])) for vector in vectors)
-    return m.row(1, m.op("−"), m.frac(m.added(products), m.joined("×", sizes)))
+    for name, vector, size in zip("ab", vectors, sizes, strict=True):
+        squares = m.sqrt(m.added([m.sup(quantity(x), 2) for x in vector]))
+        parts.append(
+            Formula(f"distances.{name}", m.norm(m.var(name)), None, squares, quantity(size))
+        )
+    return parts, m.row(1, m.op("−"), m.frac(product, m.joined("×", map(quantity, sizes))))

@@ -12,7 +12,7 @@ from chalklearn.pictures import Canvas
 from chalklearn.working import Axis, Guide, Line, Plot, Points
 from chalklearn.working.plots import Layer, evenly
 
-NEARBY = 60  # rows drawn around a query, so that its neighbours are more than a dot
+NEARBY = 30  # rows drawn around a query, so that its neighbours are more than a dot
 MOST_NAMES = 15
 MOST_STRETCH = 3  # between the axes, for the sake of a round circle
 

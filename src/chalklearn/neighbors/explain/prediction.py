@@ -56,6 +56,7 @@ def explain_prediction(
     sorting.append(_table("sort.table", heading, memory, rows, shown_far, range(shown), k))
 
     numbers = memory.numbers[rows].tolist()
+    sorting += _order_by_rounding(far[:shown], rows, numbers)
     taking: list[Block] = [
         Sentence(say("neighbors.taken", k=k, rows=listing(numbers[:k], limit=20)))
     ]
@@ -66,7 +67,7 @@ def explain_prediction(
     if heading.classes:
         counting, deciding = _votes(heading, memory, nearest, numbers)
     else:
-        counting = [*_weights(heading, memory, nearest), _mean(memory, nearest, answer)]
+        counting = [*_weights(heading, memory, nearest), *_mean(memory, nearest, answer)]
         deciding = [Sentence(say("neighbors.mean_wins", target=heading.target, answer=answer))]
     fourth = say("neighbors.step_count") if heading.classes else say("neighbors.step_average")
     return Working(
@@ -118,6 +119,14 @@ def _table(
     return Table(id, header, lines, caption, range(min(k, len(lines))))
 
 
+def _order_by_rounding(far: list[float], rows: Array, numbers: list[int]) -> list[Block]:
+    """0.3 − 0.2 is not quite 0.2 − 0.1 in binary, so rows may only look tied."""
+    for i in range(1, len(far)):
+        if rows[i] < rows[i - 1] and math.isclose(far[i], far[i - 1], rel_tol=NOISE):
+            return [Sentence(say("neighbors.by_rounding", first=numbers[i - 1], second=numbers[i]))]
+    return []
+
+
 def _tie_for_last(far: list[float], numbers: list[int], k: int) -> list[Block]:
     """Whether a row that was left out is as near as the k-th, or looks it."""
     if k == len(far) or not math.isclose(far[k], far[k - 1], rel_tol=NOISE):
@@ -153,16 +162,22 @@ def _weights(heading: Heading, memory: Memory, nearest: Found) -> list[Block]:
     ]
 
 
-def _mean(memory: Memory, nearest: Found, answer: Value) -> Formula:
-    i, values = m.var("i"), [quantity(y) for y in memory.target[nearest.rows[0]]]
-    y, w = m.sub(m.var("y"), i), m.sub(m.var("w"), i)
-    symbols, numbers = m.frac(m.sigma(i, y), m.var("k")), m.frac(m.added(values), memory.k)
-    if memory.by_distance:
-        weights = [quantity(weight) for weight in _shown_weights(memory, nearest)[0]]
-        products = [m.row(a, m.op("×"), b) for a, b in zip(weights, values, strict=True)]
-        symbols = m.frac(m.sigma(i, w, y), m.sigma(i, w))
-        numbers = m.frac(m.added(products), m.added(weights))
-    return Formula("count.mean", m.var("ŷ"), symbols, numbers, answer)
+def _mean(memory: Memory, nearest: Found, answer: Value) -> list[Block]:
+    i, targets, name = m.var("i"), memory.target[nearest.rows[0]], m.var("ŷ")
+    y, w, values = m.sub(m.var("y"), i), m.sub(m.var("w"), i), [quantity(y) for y in targets]
+    if not memory.by_distance:
+        symbols, numbers = m.frac(m.sigma(i, y), m.var("k")), m.frac(m.added(values), memory.k)
+        return [Formula("count.mean", name, symbols, numbers, answer)]
+    weights = _shown_weights(memory, nearest)[0]
+    shown, terms = [quantity(weight) for weight in weights], weights * targets
+    products = [m.row(a, m.op("×"), b) for a, b in zip(shown, values, strict=True)]
+    top, bottom = quantity(denoised(terms.sum(), NOISE * abs(terms).max())), quantity(weights.sum())
+    above, below = m.sigma(i, w, y), m.sigma(i, w)
+    return [
+        Formula("count.products", above, None, m.added(products), top),
+        Formula("count.total", below, None, m.added(shown), bottom),
+        Formula("count.mean", name, m.frac(above, below), m.frac(top, bottom), answer),
+    ]
 
 
 def _votes(
@@ -186,16 +201,17 @@ def _votes(
     header: list[Value] = [heading.target, say("neighbors.rows"), amount]
     counting = [*_weights(heading, memory, nearest), Table("count.votes", header, lines, None, [0])]
 
-    c, i = m.var("c"), m.var("i")
-    symbols = m.frac(m.sub(m.var("k"), c), m.var("k"))
+    i = m.var("i")
+    part, whole = m.var("k"), m.var("k")
     if memory.by_distance:
-        symbols = m.frac(m.sub(m.var("W"), c), m.sigma(i, m.sub(m.var("w"), i)))
+        part, whole = m.var("W"), m.sigma(i, m.sub(m.var("w"), i))
     for code in classes[:MOST_CLASSES]:
         share = percent(
             chances[code], [chances[c] for c in classes[:2] if not tied[[c, code]].all()]
         )
         fraction = m.frac(quantity(votes[code]), quantity(total))
-        name = m.call("P", heading.labels[code])
+        label = heading.labels[code]
+        name, symbols = m.call("P", label), m.frac(m.sub(part, label), whole)
         counting.append(Formula(f"count.class-{code}", name, symbols, fraction, share))
 
     facts: dict[str, Value] = {"target": heading.target, "answer": heading.labels[winner]}

@@ -6,7 +6,8 @@ Sketches are rounded to a grid of int16, on which these tests are exact:
     Σ |qⱼ − xⱼ| ≤ r     is   Σ min(qⱼ, xⱼ) − Σ xⱼ/2  ≥  (Σ qⱼ − r)/2
 
 Rounding changes the difference in a column by at most one step, so r is the radius plus √s, or
-plus s. Cells beyond the grid move to its edge, which only brings rows nearer.
+plus s. Cells beyond the grid move to its edge, which only brings rows nearer. So does it when
+several categories share one of the grid's columns.
 """
 
 import math
@@ -26,11 +27,26 @@ from chalklearn.compute.lanes import (
     spread,
 )
 from chalklearn.neighbors.kernels.keeping import offer, radius
-from chalklearn.neighbors.kernels.layout import LANES, Array, Search
+from chalklearn.neighbors.kernels.layout import LANES, Array, Lens, Search
 
 GROUP = 4  # queries that share each load of 16 rows
 ONES = 0x0001_0001  # a pair
 NEVER = 2**30  # a threshold that no product reaches
+
+
+class Plan(NamedTuple):
+    """Column j of the grid comes from column source[j] of the sketch.
+
+    A number is multiplied by `steps`. A category gives height[j] if its code is slot[j] modulo
+    period[j], and otherwise 0.
+    """
+
+    source: Array
+    period: Array  # 0 for a number
+    slot: Array
+    height: Array
+    steps: float  # to one unit of the sketch
+    edge: int
 
 
 class Grid(NamedTuple):
@@ -38,7 +54,8 @@ class Grid(NamedTuple):
 
     pairs: Array  # (panels × pairs × rows of a panel,) int32
     halves: Array  # (panels × rows of a panel,) int32: −⌊Σ xⱼ²/2⌋ or −⌊Σ xⱼ/2⌋
-    steps: float  # to one unit of the sketch
+    columns: int
+    steps: float
 
 
 def levels(columns: int) -> int:
@@ -48,23 +65,20 @@ def levels(columns: int) -> int:
 
 @Kernel
 def round_to_grid(
-    sketches: Array,
-    order: Array,
-    norm: float,
-    steps: float,
-    edge: int,
-    panels: Array,
-    halves: Array,
+    sketches: Array, order: Array, lens: Lens, plan: Plan, panels: Array, halves: Array
 ) -> None:
     """Fills `panels`, int16 of shape (panels, pairs, rows of a panel, 2), and `halves`."""
     size = panels.shape[2]
     for place in range(len(order)):
         sketch, panel, lane = sketches[order[place]], panels[place // size], unsigned(place % size)
         total = 0
-        for j in range(len(sketch)):
-            cell = int(np.rint(min(max(float(sketch[j]) * steps, -edge), edge)))
+        for j in range(len(plan.source)):
+            value = np.float64(sketch[unsigned(plan.source[j])])
+            if plan.period[j]:
+                value = plan.height[j] * (int(value / lens.unit) % plan.period[j] == plan.slot[j])
+            cell = int(np.rint(min(max(value * plan.steps, -plan.edge), plan.edge)))
             panel[unsigned(j >> 1), lane, unsigned(j & 1)] = cell
-            total += cell * cell if norm == 2 else cell
+            total += cell * cell if lens.norm == 2 else cell
         halves[place] = -(total // 2)
 
 
@@ -84,7 +98,7 @@ def multiply(
     The block begins at `first`, with a query for each of `thresholds`. The products of 4 queries
     and 16 rows stay in registers until they are tested, so no matrix of them is ever written.
     """
-    pairs, offers = (search.sketches.shape[1] + 1) // 2, 0
+    pairs, offers = (rows.columns + 1) // 2, 0
     for i in range(len(thresholds)):
         is_query = first + i < len(search.sketches)
         thresholds[i] = _threshold(search, queries, first + i) if is_query else NEVER
@@ -149,7 +163,7 @@ def _added(norm: float, x: Lanes, q: Lanes, total: Lanes) -> Lanes:
 @inlined
 def _threshold(search: Search, queries: Grid, query: int) -> int:
     """Just under the right side of the test. The hundredths cover the sketch's own rounding."""
-    far, columns = radius(search, query) * search.lens.widening, search.sketches.shape[1]
+    far, columns = radius(search, query) * search.lens.widening, queries.columns
     far = far * queries.steps * (1 + 1e-9)
     far = (far + 1.02 * math.sqrt(columns)) ** 2 if search.lens.norm == 2 else far + 1.02 * columns
     return int(max(-float(queries.halves[unsigned(query)]) - far / 2 - 2, -NEVER))
