@@ -97,6 +97,14 @@ def test_auto_finds_a_curve_for_rings_and_keeps_what_the_user_set():
     assert ck.SVMRegressor(kernel="auto").fit(X, 3 * X[:, 0] + 1).kernel_ == "linear"
 
 
+def test_auto_tries_only_the_largest_of_many_classes():
+    y = np.repeat(np.arange(30), [2] * 20 + [6] * 10)
+    X = y[:, None] + np.random.default_rng(0).uniform(0, 0.1, (len(y), 2))
+    model = ck.SVMClassifier(kernel="auto", class_weight={29: 2}).fit(X, y)
+    assert len(model.classes_) == 30 and (model.predict(X) == y)[y >= 20].all()
+    assert "same 60 rows" in model.explain_fit(X, y).to_text("en")
+
+
 def test_auto_keeps_the_default_where_folds_say_nothing():
     X, y = [[0, 0], [1, 1], [0, 1], [1, 0]], [0, 0, 1, 1]
     model = ck.SVMClassifier(kernel="auto").fit(X, y)

@@ -175,3 +175,9 @@ def test_the_rows_said_to_be_learned_are_those_at_the_root(options):
 def test_a_columns_kind_does_not_depend_on_the_split(seed):
     table = {"grade": [*"123456789"] * 10 + ["A", "B", "C"], "y": [0, 1, 1] * 31}
     assert ck.fit_table(table, "y", seed=seed).model.heading_.schema.columns[0].categories
+
+
+@pytest.mark.parametrize(("codes", "classes"), [((0.0, 1.0), [0, 1]), ((0.5, 1.0), ["0.5", "1"])])
+def test_classes_that_are_stored_as_floats(codes, classes):
+    table = {"x": range(13), "y": [codes[0]] * 6 + [codes[1]] * 6 + [float("nan")]}
+    assert ck.fit_table(table, "y", task="classify").model.classes_.tolist() == classes

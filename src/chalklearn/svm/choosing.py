@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from chalklearn.svm.learning import Recipe, Report, Table, learn, share_out
 from chalklearn.svm.solver import Inseparable
 from chalklearn.table.intake import Array
 
-MOST_ROWS = 2_000
+MOST_ROWS, MOST_CLASSES = 2_000, 10
 TOLERANCE = 0.01  # enough to rank candidates
 # Each curve's multiples of the usual gamma, and its values of C. The earlier wins a tie.
 GRID = (
@@ -53,10 +53,13 @@ def choose(
 ) -> tuple[Recipe, Choice]:
     """`fixed` says whether the user gave C, and gamma. They are then kept."""
     classes, weight = usual.contest.classes, table.weights(usual)
-    is_drawn = np.ones(len(weight), bool)
-    if len(weight) > MOST_ROWS:
-        strata = table.y if classes else np.zeros(len(weight))
-        is_drawn[split_rows(strata, (MOST_ROWS, len(weight) - MOST_ROWS), seed)[1]] = False
+    is_drawn, task = _sample(table, classes, seed), dict[str, Any]()
+    if classes > MOST_CLASSES:  # the classes drawn are numbered anew, and the rest are never seen
+        codes = np.unique(table.y[is_drawn])
+        y, classes = np.searchsorted(codes, table.y).clip(max=len(codes) - 1), len(codes)
+        table = replace(table, rows=table.rows._replace(target=y), y=y)
+        contest = replace(usual.contest, classes=classes)
+        task = {"contest": contest, "class_weight": usual.class_weight[codes]}
     folds = [(train[is_drawn[train]], test[is_drawn[test]]) for train, test in folds]
     folds = [(train, test) for train, test in folds if len(train) and len(test)]
     tested = np.concatenate([np.arange(0), *(test for _, test in folds)])
@@ -70,11 +73,11 @@ def choose(
     def cross_validate(recipe: Recipe, workers: Workers, report: Report) -> float:
         steps = 2_000 + 20 * int(is_drawn.sum())
         settings = recipe.settings._replace(tolerance=TOLERANCE, max_steps=steps, is_fine=False)
-        answers = [y[:0]]
+        answers, recipe = [y[:0]], recipe._replace(settings=settings, **task)
         with suppress(Inseparable, ChalkError):
             for done, (train, test) in enumerate(parts):
                 tell = lambda share, done=done: report((done + share) / len(parts))  # noqa: E731
-                machines, outcome = learn(train, recipe._replace(settings=settings), workers, tell)
+                machines, outcome = learn(train, recipe, workers, tell)
                 if not outcome.converged.all():
                     return np.nan
                 values, order = machines.exact(test), np.arange(classes)
@@ -100,6 +103,18 @@ def choose(
     ]
     choice = Choice(np.array(tried), chosen, baseline, int(is_drawn.sum()), len(folds))
     return recipes[chosen] if chosen >= 0 else usual, choice
+
+
+def _sample(table: Table, classes: int, seed: int) -> Array:
+    """Which rows to choose on: some of those in the largest classes."""
+    strata = table.y if classes else np.zeros(len(table.y), int)
+    is_drawn = np.isin(strata, np.argsort(-np.bincount(strata), kind="stable")[:MOST_CLASSES])
+    rows = np.flatnonzero(is_drawn)
+    if len(rows) > MOST_ROWS:
+        is_drawn[rows[split_rows(strata[rows], (MOST_ROWS, len(rows) - MOST_ROWS), seed)[1]]] = (
+            False
+        )
+    return is_drawn
 
 
 def _candidates(usual: Recipe, has_cost: bool, has_gamma: bool) -> Iterator[Recipe]:

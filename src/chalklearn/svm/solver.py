@@ -109,6 +109,8 @@ class Solver:
     def _descend(self, dual: Dual, tolerance: float) -> None:
         """Until no two rows conflict by more than `tolerance`, or the steps are used up."""
         rows, cache = np.arange(0), None
+        # Newton's rounds are cheap; and they prove a hard margin impossible only on all the rows.
+        shrink = SHRINK if not self.sigma else 0 if self.is_hard else SHRINK / 3
         capacity = RowCache.capacity(dual.points, self.settings.cache_bytes)
         is_cached = capacity >= WORKING_SET + 2 and work(dual.points, 1) >= WORTH_CACHING
         while self.steps < self.limit:
@@ -123,7 +125,7 @@ class Solver:
             in_play = int(np.count_nonzero(is_in_play))
             self._tell(in_play, top - bottom)
             is_held = cache and in_play < capacity  # their rows are at hand already
-            if in_play < SHRINK * len(dual) and not is_held and not (self.sigma and self.is_hard):
+            if in_play < shrink * len(dual) and not is_held:
                 cache = None
                 self._shrunk(dual, is_in_play, tolerance)
             elif self.sigma:
@@ -143,13 +145,15 @@ class Solver:
                 dual.m.residual[:] -= sums
 
     def _shrunk(self, dual: Dual, is_in_play: Array, tolerance: float) -> None:
-        rows, others = np.flatnonzero(is_in_play), np.flatnonzero(~is_in_play)
+        rows = np.flatnonzero(is_in_play)
         part = dual.part(rows)
         self._descend(part, tolerance)
         change = part.m.beta - dual.m.beta[rows]
         dual.move(rows, part.m.beta)
-        dual.m.residual[rows] = part.m.residual
+        # A linear sum costs less than copying the other rows would.
+        others = slice(None) if self.similarity.is_linear else np.flatnonzero(~is_in_play)
         dual.m.residual[others] -= self._sums(dual.points[others], part.points, change)
+        dual.m.residual[rows] = part.m.residual
 
     def _smo(self, dual: Dual, tolerance: float, last: int) -> None:
         run, conflict = Smo(dual, self.similarity, self.workers), math.inf

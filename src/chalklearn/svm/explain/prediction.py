@@ -167,7 +167,7 @@ def _decision(
     elif value == 0:
         blocks = [Sentence(say("svm.on_boundary", label=labels[winner]), "notice")]
     else:
-        sign, shown = ">" if value > 0 else "<", quantity(value, [1, -1])
+        sign, shown = ">" if value > 0 else "<", quantity(round(value, 9) or value, [1, -1])
         said = [say("svm.by_sign", value=shown, sign=sign, label=labels[winner])]
         said += [say("svm.within_margin")] * bool(abs(value) < 1 - model.recipe.settings.tolerance)
         blocks = [Sentence(listing(said, "space"))]

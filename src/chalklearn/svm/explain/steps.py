@@ -5,7 +5,7 @@ import numpy as np
 from chalklearn.compute import Workers, count_threads
 from chalklearn.estimator import Heading
 from chalklearn.language import Value, listing, percent, quantity, say
-from chalklearn.svm.choosing import Choice
+from chalklearn.svm.choosing import MOST_CLASSES, Choice
 from chalklearn.svm.explain import formulas as f
 from chalklearn.svm.explain.model import curve_name, left_out, machine_name, row_limit
 from chalklearn.svm.explain.problem import problem, search
@@ -80,6 +80,7 @@ def _choice(heading: Heading, model: Fitted, choice: Choice) -> list[Block]:
     measure = say("svm.accuracy") if heading.classes else say("svm.rmse")
     said: list[Value] = [say("svm.tried", folds=choice.folds, rows=choice.rows)]
     said += [say("svm.drawn", count=model.row_count)] * (choice.rows < model.row_count)
+    said += [say("svm.largest_classes", count=MOST_CLASSES)] * (len(heading.labels) > MOST_CLASSES)
     marked = [choice.chosen] * (choice.chosen >= 0)
     table = Table("choice.table", [say("svm.kernel"), "C", "γ", measure], rows, marked=marked)
     verdict = Sentence(say("svm.none_better"), "notice")
