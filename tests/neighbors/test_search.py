@@ -10,11 +10,22 @@ from scipy.spatial.distance import cdist
 import chalklearn as ck
 from chalklearn.neighbors import brute, index, kd_tree
 from chalklearn.neighbors.brute import Products, Tiles
+from chalklearn.neighbors.kd_tree import KDTree
 from chalklearn.neighbors.sketching import Crew
 
 
 def fitted(X, k=5, **parameters):
     return ck.KNNRegressor(min(k, len(X)), **parameters).fit(X, np.zeros(len(X)))
+
+
+def screened(model, queries, method, tier):
+    """The neighbours by one method, whichever the model would choose."""
+    found = model.memory_.index
+    build = {Tiles: found.tiles, Products: found.products, KDTree: found.tree}[method]
+    with np.errstate(all="ignore"), Crew(1, tier == "compiled") as crew:
+        search = found.prepare(found.metric.place(model._matrix(queries)), model.n_neighbors_, crew)
+        build(crew).search(search, crew, lambda done: None)
+    return search.found
 
 
 @settings(max_examples=200)
@@ -58,13 +69,17 @@ def test_each_screen_lets_every_neighbour_pass(tier, data, method, scale, k):
     model = fitted(
         X, k, categorical=categorical, scale=scale, **data.draw(st.sampled_from(metrics))
     )
-    found = model.memory_.index
-    with np.errstate(all="ignore"), Crew(1, tier == "compiled") as crew:
-        search = found.prepare(found.metric.place(model._matrix(queries)), model.n_neighbors_, crew)
-        (found.tiles if method is Tiles else found.products)(crew).search(
-            search, crew, lambda done: None
-        )
-    assert_same(search.found, sorted_distances(model, queries, k))
+    assert_same(screened(model, queries, method, tier), sorted_distances(model, queries, k))
+
+
+@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize(("method", "blur"), [(Tiles, 1e-7), (KDTree, 1e-7), (Products, 3e-5)])
+def test_rows_that_a_screens_rounding_would_put_in_the_wrong_order(method, blur, p, tier):
+    rng = np.random.default_rng(0)
+    X = np.r_[np.zeros((150, 2)), 1.1 + blur * rng.uniform(-4, 4, (130, 2))]
+    X, queries = X[:-40], np.r_[X[-40:], X[-40:] + blur * rng.normal(size=(40, 2)) * 100]
+    model = fitted(X, 2, p=p, scale=False, leaf_size=4)
+    assert_same(screened(model, queries, method, tier), sorted_distances(model, queries, 2))
 
 
 def awkward(name, rng, size=6_000):
@@ -74,6 +89,7 @@ def awkward(name, rng, size=6_000):
         "sorted": lambda: np.sort(normal, axis=0),
         "twins": lambda: rng.integers(0, 2, (size, 9)) * 1.0,
         "lattice": lambda: rng.integers(0, 40, (size, 3)) / 10 + 1.7e9,
+        "clusters": lambda: normal + rng.integers(0, 2, (size, 1)) * 1e4,
         "far clusters": lambda: normal * 1e-3 + rng.integers(0, 2, (size, 1)) * 1e5,
         "heavy tails": lambda: rng.standard_cauchy((size, 9)) ** 5,
         "sphere": lambda: np.r_[normal / np.linalg.norm(normal, axis=1)[:, None], np.zeros((1, 9))],
@@ -134,8 +150,8 @@ def test_whole_numbers_agree_with_scipy_ties_included(way, tier):
 @pytest.mark.parametrize(
     ("columns", "dimension", "parameters", "method"),
     [
-        (3, 3, {}, kd_tree.KDTree),
-        (20, 2, {}, kd_tree.KDTree),
+        (3, 3, {}, KDTree),
+        (20, 2, {}, KDTree),
         (20, 20, {}, Products),
         (20, 20, {"p": np.inf}, Tiles),
     ],
@@ -157,14 +173,14 @@ def test_auto_goes_by_the_true_dimension(columns, dimension, parameters, method,
         )
 
 
-@pytest.mark.parametrize("name", ["normal", "sorted", "twins", "far clusters"])
+@pytest.mark.parametrize("name", ["normal", "sorted", "twins", "clusters"])
 def test_few_rows_are_measured_exactly(name, compiled):
     X = awkward(name, np.random.default_rng(0))
     found = fitted(X, scale=False, algorithm="brute").memory_.index
     with Crew(1, True) as crew:
         search = found.prepare(found.metric.place(X[-50:] + 1e-4), 5, crew)
         offers = found._method(search, crew).search(search, crew, lambda done: None)
-    assert offers / 50 < (3_100 if name == "far clusters" else 150)
+    assert offers / 50 < 150
 
 
 @pytest.mark.parametrize("way", WAYS)

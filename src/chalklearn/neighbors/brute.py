@@ -82,7 +82,7 @@ class Products(Brute):
         sample = np.abs(sketches[self.order[:SAMPLE], : lens.plain]).max(axis=1, initial=0)
         usual = np.sort(sample)[len(sample) * 99 // 100]  # so that an outlier costs no digits
         edge = levels(len(source))
-        steps = edge / max(1.5 * float(usual), float(height.max()), 1e-6)
+        steps = edge / max(1.1 * float(usual), float(height.max()), 1e-6)
         self.plan = Plan(source, period, slot, height, steps, edge)
         self.grid = self._on_grid(sketches, self.order, lens, LANES, crew)
 
@@ -101,13 +101,15 @@ class Products(Brute):
         panels = pairs.view(np.int16).reshape(count, -1, size, 2)
         halves, run = aligned_zeros(count * size, np.int32), crew.tier(round_to_grid)
 
-        def fill(start: int, end: int) -> None:
-            run(
+        def fill(start: int, end: int) -> float:
+            return run(
                 sketches, order[start:end], lens, self.plan, panels[start // size :], halves[start:]
             )
 
-        crew.by_rows(fill, len(order), columns)
-        return Grid(pairs, halves, columns, self.plan.steps)
+        # The sketch's own rounding is under a hundredth of a step in each column.
+        moved = max(crew.by_rows(fill, len(order), columns))
+        blur = moved ** (1 / lens.norm) + 0.01 * columns ** (1 / lens.norm)
+        return Grid(pairs, halves, columns, self.plan.steps, float(blur))
 
 
 def grid_widths(categories: Array) -> Array:

@@ -122,8 +122,8 @@ class KNNEstimator(Estimator):
     ) -> Working:
         """The model, its scaling, the choice of k and the kd-tree, for the table given to `fit`.
 
-        `full` shows every column and node. `row_numbers` names the rows, where they were taken
-        from a larger table.
+        `full` shows every column and k, and more nodes. `row_numbers` names the rows, where they
+        were taken from a larger table.
         """
         from chalklearn.neighbors.explain.model import describe, steps
 

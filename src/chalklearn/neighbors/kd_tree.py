@@ -25,7 +25,7 @@ from chalklearn.neighbors.sketching import Crew
 LEAF_SIZE = 128
 SUBTREE_CELLS = 2**17  # a subtree this small is grown in one call, within the processor's cache
 CALL_CELLS = 10**8  # screened in one call of `walk`
-CHUNK = 1_000  # queries that a thread takes at a time
+CHUNK = 256  # queries that a thread takes at a time
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ class Metric:
             else:
                 below = np.arange(1.0, len(cells))
                 steps = np.diff(np.sort(cells) / 2) * self.factor[j]
-                mean = 4 * (steps * (below * (len(cells) - below) / pairs)).sum()
+                mean = 4 * float((steps * (below * (len(cells) - below) / pairs)).sum())
             self._mean_distances[j] = float(mean)
         return self._mean_distances[j]
 

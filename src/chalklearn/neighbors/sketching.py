@@ -30,10 +30,10 @@ class Crew(Workers):
     def tier(self, kernel: Kernel[P, R]) -> Callable[P, R]:
         return kernel.tier(math.inf) if self.is_compiled else kernel.python
 
-    def by_rows(self, work: Callable[[int, int], object], rows: int, columns: int) -> None:
+    def by_rows(self, work: Callable[[int, int], R], rows: int, columns: int) -> list[R]:
         """Calls `work(start, end)` on short stretches of rows, which begin at multiples of 64."""
         step = -(-CALL_CELLS // columns // 64) * 64
-        self.map(lambda start: work(start, min(start + step, rows)), range(0, rows, step))
+        return self.map(lambda start: work(start, min(start + step, rows)), range(0, rows, step))
 
 
 class Sketcher:

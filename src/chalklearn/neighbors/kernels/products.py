@@ -5,9 +5,9 @@ Sketches are rounded to a grid of int16, on which these tests are exact:
     ‖q − x‖² ≤ r²       is   Σ qⱼ·xⱼ − Σ xⱼ²/2  ≥  (Σ qⱼ² − r²)/2
     Σ |qⱼ − xⱼ| ≤ r     is   Σ min(qⱼ, xⱼ) − Σ xⱼ/2  ≥  (Σ qⱼ − r)/2
 
-Rounding changes the difference in a column by at most one step, so r is the radius plus √s, or
-plus s. Cells beyond the grid move to its edge, which only brings rows nearer. So does it when
-several categories share one of the grid's columns.
+r is the radius, plus the farthest that rounding has moved a row, plus the same for a query. Moving
+a cell beyond the grid to its edge only brings rows nearer, as does letting several categories share
+one of the grid's columns.
 """
 
 import math
@@ -21,8 +21,10 @@ from chalklearn.compute.lanes import (
     add_pairs,
     anywhere,
     bits,
+    larger,
     load,
     lowest_bit,
+    smaller,
     smaller_pairs,
     spread,
 )
@@ -56,6 +58,7 @@ class Grid(NamedTuple):
     halves: Array  # (panels × rows of a panel,) int32: −⌊Σ xⱼ²/2⌋ or −⌊Σ xⱼ/2⌋
     columns: int
     steps: float
+    blur: float  # the most steps that rounding has moved a row by
 
 
 def levels(columns: int) -> int:
@@ -66,20 +69,26 @@ def levels(columns: int) -> int:
 @Kernel
 def round_to_grid(
     sketches: Array, order: Array, lens: Lens, plan: Plan, panels: Array, halves: Array
-) -> None:
-    """Fills `panels`, int16 of shape (panels, pairs, rows of a panel, 2), and `halves`."""
-    size = panels.shape[2]
+) -> float:
+    """Fills `panels`, int16 of shape (panels, pairs, rows of a panel, 2), and `halves`.
+
+    Returns the farthest that a row was moved, squared under the Euclidean norm.
+    """
+    size, edge, most = panels.shape[2], float(plan.edge), 0.0
     for place in range(len(order)):
         sketch, panel, lane = sketches[order[place]], panels[place // size], unsigned(place % size)
-        total = 0
+        total, moved = 0, 0.0
         for j in range(len(plan.source)):
             value = np.float64(sketch[unsigned(plan.source[j])])
             if plan.period[j]:
                 value = plan.height[j] * (int(value / lens.unit) % plan.period[j] == plan.slot[j])
-            cell = int(np.rint(min(max(value * plan.steps, -plan.edge), plan.edge)))
+            value = smaller(larger(value * plan.steps, -edge), edge)
+            cell, error = int(np.rint(value)), abs(value - np.rint(value))
             panel[unsigned(j >> 1), lane, unsigned(j & 1)] = cell
             total += cell * cell if lens.norm == 2 else cell
-        halves[place] = -(total // 2)
+            moved += error * error if lens.norm == 2 else error
+        halves[place], most = -(total // 2), max(most, moved)
+    return most
 
 
 @Kernel
@@ -101,7 +110,7 @@ def multiply(
     pairs, offers = (rows.columns + 1) // 2, 0
     for i in range(len(thresholds)):
         is_query = first + i < len(search.sketches)
-        thresholds[i] = _threshold(search, queries, first + i) if is_query else NEVER
+        thresholds[i] = _threshold(search, rows, queries, first + i) if is_query else NEVER
     for at in range(start, end, LANES):
         i = 0
         while True:
@@ -117,7 +126,7 @@ def multiply(
                 which, place = i + bit // LANES, at + bit % LANES
                 if place < end:
                     offer(search, first + which, order[unsigned(place)])
-                    thresholds[unsigned(which)] = _threshold(search, queries, first + which)
+                    thresholds[unsigned(which)] = _threshold(search, rows, queries, first + which)
                     offers += 1
             i += GROUP
     return offers
@@ -161,9 +170,9 @@ def _added(norm: float, x: Lanes, q: Lanes, total: Lanes) -> Lanes:
 
 
 @inlined
-def _threshold(search: Search, queries: Grid, query: int) -> int:
-    """Just under the right side of the test. The hundredths cover the sketch's own rounding."""
-    far, columns = radius(search, query) * search.lens.widening, queries.columns
-    far = far * queries.steps * (1 + 1e-9)
-    far = (far + 1.02 * math.sqrt(columns)) ** 2 if search.lens.norm == 2 else far + 1.02 * columns
+def _threshold(search: Search, rows: Grid, queries: Grid, query: int) -> int:
+    """Just under the right side of the test."""
+    far = radius(search, query) * search.lens.widening * rows.steps * (1 + 1e-9)
+    far += rows.blur + queries.blur
+    far = far * far if search.lens.norm == 2 else far
     return int(max(-float(queries.halves[unsigned(query)]) - far / 2 - 2, -NEVER))
