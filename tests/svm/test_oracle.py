@@ -183,8 +183,8 @@ def test_the_cache_keeps_its_bound_and_the_answer(compiled, monkeypatch):
 
 def test_float32_is_left_behind_where_it_drifts(compiled, monkeypatch):
     X, y = classes(2000, columns=6)
-    X, y, again, recompute = X + 30, 2 * y - 1, [], solver.Solver._recompute
-    monkeypatch.setattr(solver.Solver, "_recompute", lambda s: recompute(s) or again.append(s))
+    X, y, again, recompute = X + 30, 2 * y - 1, [], solver._Solver._recompute
+    monkeypatch.setattr(solver._Solver, "_recompute", lambda s: recompute(s) or again.append(s))
     model = ck.SVMClassifier(scale=False, gamma=0.2, C=10).fit(X, y)
     alpha = np.zeros(len(y))
     alpha[model.support_] = np.abs(model.dual_coef_[0])

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import cross_val_score
+from sklearn.svm import SVR
 from working_support import check, result_of, rows_of
 
 import chalklearn as ck
@@ -144,3 +145,38 @@ def test_a_constant_target_needs_no_support_vectors():
     model = ck.SVMRegressor().fit([[1], [2], [3]], [7.5] * 3)
     assert model.predict([[9]]).tolist() == [7.5] and not len(model.support_)
     check(model.explain_fit([[1], [2], [3]], [7.5] * 3)), check(model.explain_prediction([9]))
+
+
+@pytest.mark.parametrize("column", [[2020.0, 2020.0], [math.nan, math.nan], [0.3, 0.1 + 0.2]])
+@pytest.mark.parametrize("model", [ck.SVMClassifier(), ck.KNNClassifier(weights="distance")])
+def test_a_column_that_never_varied_plays_no_part(model, column):
+    X, y = overlapping(100)
+    expected = model.fit(X[:60], y[:60]).predict(X[60:])
+    model.fit(np.c_[X[:60], column * 30], y[:60])
+    assert (model.predict(np.c_[X[60:], np.full(40, 1e4)]) == expected).all()
+
+
+def test_problems_on_which_smo_crawls_are_solved_in_few_steps(tier):
+    x = np.arange(10.0)[:, None]
+    hard = ck.SVMClassifier(C=math.inf).fit(x, np.arange(10) % 2)
+    assert (np.abs(hard.decision_function(x)) > 0.999).all() and hard.n_iter_[0] < 5000
+    x = np.linspace(0, 6, 100)[:, None]
+    y = np.sin(x[:, 0]) + np.random.default_rng(0).normal(0, 0.2, 100)
+    ours = ck.SVMRegressor(C=1e4, gamma=0.3, scale=False).fit(x, y)
+    assert ours.converged_ and ours.n_iter_[0] < 5000
+    assert ours.predict(x) == approx(SVR(C=1e4, gamma=0.3, tol=1e-4).fit(x, y).predict(x), abs=0.02)
+    check(ours.explain_fit(x, y), tolerance=1e-3)
+
+
+def test_probabilities_take_weights_that_are_shares_or_zero():
+    X, y = overlapping(150)
+    plain = ck.SVMClassifier(probability=True).fit(X, y)
+    shares = ck.SVMClassifier(probability=True, C=150).fit(X, y, np.full(150, 1 / 150))
+    assert shares.predict_proba(X) == approx(plain.predict_proba(X), abs=1e-6)
+    without = ck.SVMClassifier(probability=True, class_weight={2: 0}).fit(X, y + (X[:, 0] > 1) * 1)
+    assert without.predict_proba(X)[:, 2].max() < 1e-6
+
+
+def test_the_name_of_a_mixed_kernel_can_be_typed_back():
+    name = ck.SVMClassifier(kernel={"rbf": 1e6, "linear": 1}).fit(*XOR).kernel_
+    assert ck.SVMClassifier(kernel=name).fit(*XOR).kernel_ == name == "linear+1e+06*rbf"

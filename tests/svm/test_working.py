@@ -62,7 +62,7 @@ def test_contributions_add_up_to_the_value(kernel):
     assert sum(row[-1] for row in rows_of(working, "sum.table")) + b == approx(value)
     assert result_of(working, "answer.chance") == model.predict_proba(X[7:8])[0, 1]
     if kernel == "linear":
-        assert sum(row[-1] for row in rows_of(working, "sum.columns")) == approx(value)
+        assert sum(row[-1] for row in rows_of(working, "sum.columns")[:-1]) == approx(value)
 
 
 def test_the_votes_are_shown():

@@ -88,6 +88,8 @@ class Design:
         with np.errstate(over="ignore"):
             cells = matrix[:, chosen] - origin
             np.divide(cells, spread, out=out)
+        if self.scaling.on:  # a column that never varied has no unit to measure a new value in
+            out[:, ~self.scaling.varies[chosen]] = 0
         if not np.abs(out, out=cells).max(initial=0) < LARGEST:
             np.copyto(out, (self.scaling.mean[chosen] - origin) / spread, where=np.isnan(out))
             for place in np.flatnonzero(np.abs(out).max(axis=0) >= LARGEST):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chalklearn.language import Value, quantity, say
+from chalklearn.language import Value, listing, quantity, say
 from chalklearn.table.intake import Array
 from chalklearn.table.schema import Column, Schema
 from chalklearn.working import Block, Sentence, Table
@@ -19,12 +19,14 @@ class Scaling:
     """For each column of the schema, from the cells that have a value.
 
     `spread` is the standard deviation, divided by n as in scikit-learn. It is 1 for a column that
-    does not vary, and for every column if the model does not scale. `gaps` counts empty cells.
+    does not vary by more than rounding, and for every column if the model does not scale. `gaps`
+    counts empty cells.
     """
 
     mean: Array
     spread: Array
     gaps: Array
+    varies: Array
     on: bool
 
     @classmethod
@@ -44,21 +46,20 @@ class Scaling:
         mean = first + (shares * (means / 2 - first / 2)).sum(axis=0) * 2
         apart = np.where(sizes > 0, means - mean, 0)
         spread = np.hypot.reduce(np.sqrt(shares) * np.hypot(spreads, apart), axis=0)
-        varies = on & (spread > np.finfo(float).tiny)
-        return cls(mean, np.where(varies, spread, 1.0), gaps.sum(axis=0), bool(on))
+        varies = spread > np.maximum(np.finfo(float).tiny, np.finfo(float).eps * np.abs(mean))
+        return cls(mean, np.where(on & varies, spread, 1.0), gaps.sum(axis=0), varies, bool(on))
 
-    def to_arrays(self, prefix: str = "scaling") -> dict[str, Array]:
-        return {f"{prefix}_{name}": np.asarray(value) for name, value in vars(self).items()}
+    def to_arrays(self) -> dict[str, Array]:
+        return {f"scaling_{name}": np.asarray(value) for name, value in vars(self).items()}
 
     @classmethod
-    def from_arrays(
-        cls, arrays: Mapping[str, Array], columns: int, prefix: str = "scaling"
-    ) -> "Scaling":
-        mean, spread, gaps = (arrays[f"{prefix}_{name}"] for name in ("mean", "spread", "gaps"))
-        table = np.array([mean, spread, gaps], np.float64)
-        if table.shape != (3, columns) or not (np.isfinite(table).all() and (table[1] > 0).all()):
+    def from_arrays(cls, arrays: Mapping[str, Array], columns: int) -> "Scaling":
+        names = ("mean", "spread", "gaps", "varies")
+        table = np.array([arrays[f"scaling_{name}"] for name in names], np.float64)
+        if table.shape != (4, columns) or not (np.isfinite(table).all() and (table[1] > 0).all()):
             raise ValueError("the scaling does not match the columns")
-        return cls(table[0], table[1], table[2].astype(np.int64), bool(arrays[f"{prefix}_on"]))
+        mean, spread, gaps, varies = table
+        return cls(mean, spread, gaps.astype(np.int64), varies > 0, bool(arrays["scaling_on"]))
 
     def shown_mean(self, j: int, column: Column) -> Value:
         """In the column's own terms, and with the digits that its spread calls for."""
@@ -78,13 +79,18 @@ class Scaling:
             return [Sentence(say("features.not_scaled"))]
         shown = columns if full else columns[:MOST_COLUMNS]
         header = [say("features.column"), say("features.mean"), say("features.deviation")]
-        rows = [[c.name, self.shown_mean(j, c), quantity(self.spread[j])] for j, c in shown]
+        rows = [
+            [c.name, self.shown_mean(j, c), quantity(self.spread[j] * self.varies[j])]
+            for j, c in shown
+        ]
         blocks: list[Block] = [
             Sentence(say("features.scaled")),
             Table("scaling.table", header, rows),
         ]
         if len(shown) < len(columns):
             blocks.append(Sentence(say("features.some", shown=len(shown), count=len(columns))))
+        if idle := [column.name for j, column in columns if not self.varies[j]]:
+            blocks.append(Sentence(say("features.idle", names=listing(idle, limit=MOST_COLUMNS))))
         if any(column.kind == "date" for _, column in shown):
             blocks.append(Sentence(say("features.days")))
         if any(column.kind == "ordered" for _, column in shown):

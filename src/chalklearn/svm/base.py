@@ -17,6 +17,7 @@ from chalklearn.svm.chances import fit_slopes
 from chalklearn.svm.choosing import Folds, choose
 from chalklearn.svm.contest import Contest
 from chalklearn.svm.fitted import Fitted, make_table, target_scale
+from chalklearn.svm.kernels.tiles import POLY, RBF, SIGMOID
 from chalklearn.svm.learning import Recipe, Report, Table, learn
 from chalklearn.svm.remarks import inseparable, not_converged
 from chalklearn.svm.similarity import MOST_DEGREE, Similarity, kernel_weights, usual_gamma
@@ -38,10 +39,13 @@ class SVMEstimator(Estimator):
         heading, rows = self._learn_table(X, y, sample_weight)
         weighted, is_auto = rows.with_weight(), self._is_auto()
         weights = kernel_weights("rbf" if is_auto else self.kernel)
-        if any(weights[1:]) and len(weighted.target) > MOST_KERNEL_ROWS:
+        if (
+            any(weights[curve] for curve in (POLY, RBF, SIGMOID))
+            and len(weighted.target) > MOST_KERNEL_ROWS
+        ):
             raise ChalkError("svm.too_many_rows", rows=len(rows.target), limit=MOST_KERNEL_ROWS)
         with one_blas_thread(), Workers(count_threads(self.n_jobs)) as workers:
-            may_shift = is_auto or not any(weights[1::2])  # poly and sigmoid depend on the origin
+            may_shift = is_auto or not (weights[POLY] or weights[SIGMOID])
             matrix, weight = weighted.matrix, weighted.weight
             design = Design.learn(heading.schema, matrix, weight, self.scale, may_shift)
             origin, unit = target_scale(weighted, self.scale and not heading.classes)
@@ -60,7 +64,7 @@ class SVMEstimator(Estimator):
                     with _reporting(say("svm.calibrating")) as report:
                         slopes = fit_slopes(table, recipe, folds, workers, report)
             except Inseparable as error:
-                raise inseparable(heading, recipe, *error.args) from None
+                raise inseparable(heading, recipe, self.scale, *error.args) from None
         indices, count = machines.support.numbers - 1, len(rows.target)
         fitted = Fitted(machines, recipe, outcome, indices, count, origin, unit, slopes, choice)
         if remark := not_converged(fitted):

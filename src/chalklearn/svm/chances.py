@@ -11,7 +11,7 @@ from scipy.special import expit, log_expit, logsumexp, softmax
 from chalklearn.compute import Workers
 from chalklearn.svm.choosing import Folds
 from chalklearn.svm.contest import Contest
-from chalklearn.svm.learning import Recipe, Report, Table, learn
+from chalklearn.svm.learning import Recipe, Report, Table, learn, part_of
 from chalklearn.table.intake import Array
 
 ENOUGH_ROWS = 5_000  # for each two classes. Folds stop once they have held out so many.
@@ -28,10 +28,11 @@ def fit_slopes(
         folds = [(np.arange(len(table.y)),) * 2]
     held_out = np.cumsum([len(test) for _, test in folds])
     folds = folds[: int(np.searchsorted(held_out, ENOUGH_ROWS * contest.classes / 2)) + 1]
-    weight = np.ones(len(table.y)) if table.rows.weight is None else table.rows.weight
+    weight = table.weights(recipe)
+    weight = weight / min(1.0, weight.mean())  # weights count as rows, unless they are shares
     values, tested = [], []
     for done, (train, test) in enumerate(folds):
-        tell = lambda share, done=done: report((done + share) / len(folds))  # noqa: E731
+        tell = part_of(report, done, len(folds))
         machines, _ = learn(table.take(train), recipe, workers, tell)
         values.append(machines.values(table.rows.matrix[test], workers.count))
         tested.append(test)
@@ -51,6 +52,8 @@ def _slope(values: Array, is_first: Array, weight: Array) -> float:
     def excess(slope: float) -> float:
         return float((expit(slope * values) - wanted) * values @ weight)
 
+    if not (first and second):  # the machine answers one class everywhere
+        return STEEPEST
     if excess(GENTLEST) >= 0:
         return GENTLEST
     return brentq(excess, GENTLEST, STEEPEST) if excess(STEEPEST) > 0 else STEEPEST

@@ -11,7 +11,7 @@ from chalklearn.compute import Workers
 from chalklearn.holdout import split_rows
 from chalklearn.language import ChalkError
 from chalklearn.svm.kernels.tiles import LINEAR, POLY, RBF, SIGMOID
-from chalklearn.svm.learning import Recipe, Report, Table, learn, share_out
+from chalklearn.svm.learning import Recipe, Report, Table, learn, part_of, share_out
 from chalklearn.svm.solver import Inseparable
 from chalklearn.table.intake import Array
 
@@ -71,12 +71,12 @@ def choose(
         return float(errors @ weight / weight.sum()) if weight.any() else np.nan
 
     def cross_validate(recipe: Recipe, workers: Workers, report: Report) -> float:
-        steps = 2_000 + 20 * int(is_drawn.sum())
+        steps = 20_000 + 100 * int(is_drawn.sum())
         settings = recipe.settings._replace(tolerance=TOLERANCE, max_steps=steps, is_fine=False)
         answers, recipe = [y[:0]], recipe._replace(settings=settings, **task)
         with suppress(Inseparable, ChalkError):
             for done, (train, test) in enumerate(parts):
-                tell = lambda share, done=done: report((done + share) / len(parts))  # noqa: E731
+                tell = part_of(report, done, len(parts))
                 machines, outcome = learn(train, recipe, workers, tell)
                 if not outcome.converged.all():
                     return np.nan

@@ -4,14 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chalklearn.compute import Workers
-from chalklearn.svm.kernels.smo import ABSENT, Multipliers, Step, advance, offsets
+from chalklearn.svm.kernels.smo import ABSENT, Multipliers, offsets
 from chalklearn.svm.points import Points
-from chalklearn.svm.similarity import Similarity
-from chalklearn.svm.sums import KernelRows
 from chalklearn.table.intake import Array
-
-STEP_SECONDS = 4e-5  # in plain Python
 
 
 @dataclass(frozen=True)
@@ -46,6 +41,17 @@ class Dual:
         m.beta[rows] = beta
         m.rise[rows], m.fall[rows] = offsets(beta, m.low[rows], m.high[rows], self.epsilon)
 
+    def adopt(self, rows: Array | slice, part: "Dual") -> Array:
+        """Takes the multipliers of a part, and returns by how much they changed."""
+        change = part.m.beta - self.m.beta[rows]
+        self.move(rows, part.m.beta)
+        return change
+
+    @staticmethod
+    def in_play(needs: Array, allows: Array) -> Array:
+        """Whether each row is free, or in conflict with any other."""
+        return (needs >= allows.min()) | (allows <= needs.max())
+
     def demands(self) -> tuple[Array, Array]:
         """The least b that each row needs, and the most that it allows."""
         return self.m.residual + self.m.rise, self.m.residual + self.m.fall
@@ -61,24 +67,3 @@ class Dual:
             return float(needs[is_free].mean())
         limits = [limit for limit in (needs.max(), allows.min()) if abs(limit) < ABSENT / 2]
         return float(np.mean(limits)) if limits else 0.0
-
-
-class Smo:
-    """SMO on a copy of a problem, padded for the lanes, with its whole kernel matrix at hand."""
-
-    def __init__(self, dual: Dual, similarity: Similarity, workers: Workers | None = None) -> None:
-        points, size = dual.points, len(dual)
-        values = KernelRows(similarity, points, points.numbers.dtype)(points, workers)
-        self.gram, self._dual = values.astype(np.float64, copy=False), dual
-        table = np.zeros((len(dual.m) + 1, self.gram.shape[1]))
-        table[:-1, :size], table[-1, :size] = dual.m, self.gram.diagonal()
-        self.m, self._diagonal = Multipliers(*table[:-1]), table[-1]
-        self.m.rise[size:], self.m.fall[size:] = -ABSENT, ABSENT
-        self._job = advance.tier(size * STEP_SECONDS)
-
-    def advance(self, tolerance: float, steps: int) -> tuple[int, float, Step]:
-        return self._job(self.m, self.gram, self._diagonal, self._dual.epsilon, tolerance, steps)
-
-    def hand_back(self) -> None:
-        for theirs, ours in zip(self._dual.m, self.m, strict=True):
-            theirs[:] = ours[: len(theirs)]

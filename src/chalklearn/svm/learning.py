@@ -1,8 +1,10 @@
 """From rows and a recipe to fitted machines."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,14 +12,20 @@ from chalklearn.compute import Workers
 from chalklearn.estimator import Rows
 from chalklearn.features.design import Design
 from chalklearn.svm.contest import Contest
-from chalklearn.svm.dual import STEP_SECONDS, Dual
+from chalklearn.svm.descent import STEP_SECONDS
+from chalklearn.svm.dual import Dual
 from chalklearn.svm.kernels.smo import advance
 from chalklearn.svm.kernels.tiles import add_sums
 from chalklearn.svm.machines import Machines
 from chalklearn.svm.points import Points
-from chalklearn.svm.solver import Inseparable, Settings, Solver
+from chalklearn.svm.solver import Inseparable, Settings, Solution, solve
 from chalklearn.svm.sums import PYTHON_SECONDS
 from chalklearn.table.intake import Array
+
+MOST_SHOWN = 45  # machines in a full working. More are not solved to every digit.
+SPREAD = (
+    500  # steps in a job. With fewer it is mostly Python, where threads take turns.
+)
 
 R = TypeVar("R")
 T = TypeVar("T")
@@ -54,67 +62,81 @@ class Table:
     def take(self, rows: Array) -> "Table":
         return Table(self.design, self.rows.take(rows), self.points[rows], self.y[rows])
 
-    def weights(self, recipe: Recipe) -> Array:
-        weight = np.ones(len(self.y)) if self.rows.weight is None else self.rows.weight
-        return weight * recipe.class_weight[self.y] if recipe.contest.classes else weight
+    def weights(self, recipe: Recipe, rows: Array | slice = slice(None)) -> Array:
+        """What multiplies C."""
+        y = self.y[rows]
+        weight = np.ones(len(y)) if self.rows.weight is None else self.rows.weight[rows]
+        return weight * recipe.class_weight[y] if recipe.contest.classes else weight
 
     def dual(self, recipe: Recipe, machine: int) -> Dual:
         """One machine's problem. Its `rows` are places in this table."""
-        weight, y = self.weights(recipe), self.y
-        is_used = weight > 0
-        if recipe.contest.classes:
-            first, second = recipe.contest.sides[machine]
-            is_used &= second is None or (y == first) | (y == second)
-            y = np.where(y == first, 1.0, -1.0)
-        rows = np.flatnonzero(is_used)
-        points = self.points if is_used.all() else self.points[rows]
-        y, high = y[rows], recipe.C * weight[rows]
+        first, second = recipe.contest.sides[machine]
+        rows: Any = slice(None)
+        if recipe.contest.has_votes:
+            rows = np.sort(np.concatenate([self._members[first], self._members[second or 0]]))
+        weight = self.weights(recipe, rows)
+        places = np.arange(len(self.y)) if isinstance(rows, slice) else rows
+        if not weight.all():
+            rows = places = places[weight > 0]
+        y, high = self.y[rows], recipe.C * weight[weight > 0]
         low = -high
         if recipe.contest.classes:
+            y = np.where(y == first, 1.0, -1.0)
             low[y > 0], high[y < 0] = 0.0, 0.0
-        return Dual.start(points, rows, y, low, high, recipe.epsilon)
+        return Dual.start(self.points[rows], places, y, low, high, recipe.epsilon)
+
+    @cached_property
+    def _members(self) -> defaultdict[int, Array]:
+        """The rows of each class."""
+        parts = np.split(np.argsort(self.y, kind="stable"), np.cumsum(np.bincount(self.y)))
+        return defaultdict(lambda: parts[-1], enumerate(parts))
 
 
 def learn(
     table: Table, recipe: Recipe, workers: Workers, report: Report
 ) -> tuple[Machines, Outcome]:
     """Raises Inseparable, with the machine's number, where a hard margin has no solution."""
-    contest = recipe.contest
+    contest, count = recipe.contest, len(recipe.contest.sides)
+    settings = recipe.settings._replace(is_fine=recipe.settings.is_fine and count <= MOST_SHOWN)
 
-    def solve(machine: int, workers: Workers, report: Report) -> tuple[Array, Array, list[float]]:
+    def one(machine: int, workers: Workers, report: Report) -> tuple[Array, Solution]:
         dual = table.dual(recipe, machine)
-        if not len(dual):  # neither class has a row in this fold
-            return dual.rows, dual.m.beta, [0.0, 0, 0.0, True]
         try:
-            found = Solver(dual, recipe.settings, workers, report).solve()
+            found = solve(dual, settings, workers, report)
         except Inseparable:
             raise Inseparable(machine) from None
-        used = np.flatnonzero(found.beta)
-        steps = found.steps + sum(done.steps for done in found.rounds)
-        facts = [found.intercept, steps, found.conflict, found.converged]
-        return dual.rows[used], found.beta[used], facts
+        return dual.rows[found.beta != 0], found._replace(beta=found.beta[found.beta != 0])
 
-    count = len(contest.sides)
     steps = len(table.y) * (contest.classes - 1 if contest.classes > 2 else 1)
-    if not recipe.settings.similarity.is_linear:
+    if not settings.similarity.is_linear:
         add_sums.expect(steps * len(table.y) / max(contest.classes, 2) * PYTHON_SECONDS)
-    solved = share_out(solve, range(count), steps, workers, report)
-    used = np.flatnonzero(np.bincount(np.concatenate([rows for rows, _, _ in solved])))
+    rows, solutions = zip(*share_out(one, range(count), steps, workers, report), strict=True)
+    used = np.flatnonzero(np.bincount(np.concatenate(rows)))
     if contest.classes:
         used = used[np.argsort(table.y[used], kind="stable")]
     place = np.zeros(len(table.y), np.int64)
     place[used] = np.arange(len(used))
     beta = np.zeros((contest.classes - 1 if contest.has_votes else count, len(used)))
-    for machine, (rows, values, _) in enumerate(solved):
+    for machine, found in enumerate(solutions):
         line: int | Array = machine
         if contest.has_votes:  # a class's lines are its rivals, in order
             first, second = contest.sides[machine]
-            line = np.where(values > 0, (second or 0) - 1, first)
-        beta[line, place[rows]] = values
-    intercept, *ended = np.array([facts for _, _, facts in solved], float).T.copy()
-    similarity, support = recipe.settings.similarity, table.rows.take(used)._replace(weight=None)
-    machines = Machines(table.design, similarity, contest, support, beta, intercept)
-    return machines, Outcome(ended[0].astype(np.int64), ended[1], ended[2] > 0)
+            line = np.where(found.beta > 0, (second or 0) - 1, first)
+        beta[line, place[rows[machine]]] = found.beta
+
+    def each(name: str) -> Array:
+        return np.array([getattr(found, name) for found in solutions])
+
+    support = table.rows.take(used)._replace(weight=None)
+    machines = Machines(
+        table.design, settings.similarity, contest, support, beta, each("intercept")
+    )
+    return machines, Outcome(*map(each, Outcome._fields))
+
+
+def part_of(report: Report, done: int, count: int) -> Report:
+    """For the next of `count` equal jobs."""
+    return lambda share: report((done + share) / count)
 
 
 def share_out(
@@ -129,7 +151,8 @@ def share_out(
     """
     numbered = list(enumerate(items))
     shares, total = [0.0] * len(numbered), [0.0]
-    is_spread = len(numbered) >= 3 * workers.count > 3 and advance.expect(steps * STEP_SECONDS)
+    is_compiled, is_large = advance.expect(steps * STEP_SECONDS), steps >= SPREAD * len(numbered)
+    is_spread = is_compiled and is_large and len(numbered) >= 3 * workers.count > 3
 
     def run(entry: tuple[int, T]) -> R:
         place, item = entry

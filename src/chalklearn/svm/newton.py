@@ -1,4 +1,4 @@
-"""The linear kernel on many rows, by Newton's method on w and b (a method of multipliers).
+"""Linear machines by Newton's method on w and b (a method of multipliers).
 
 SMO needs more steps than there are support vectors, and each step visits every row. But a linear
 machine has few unknowns. A round solves the dual problem with a penalty ‖β − β₀‖² / 2σ for leaving
@@ -11,6 +11,7 @@ toward zero. The penalty fades as σ grows, so the rounds end at the textbook's 
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +23,10 @@ from chalklearn.svm.dual import Dual
 from chalklearn.svm.points import Points
 from chalklearn.table.intake import Array
 
-MOST_STEPS = 300  # in a round
+MOST_ROUNDS, MOST_STEPS = 60, 300  # steps in a round
+SHRINK = 0.25  # the share of rows still in play at which the rest are set aside
 DIRECT = 1_200  # unknowns, up to which Newton's equations are solved by Cholesky's method
+DIRECT_CATEGORIES = 300  # their equations are mostly zeros, which suits conjugate gradients
 
 
 class Round(NamedTuple):
@@ -34,8 +37,44 @@ class Round(NamedTuple):
     conflict: float
 
 
-def improve(dual: Dual, weight: float, sigma: float, pause: Callable[[], None]) -> Round | None:
-    """One round for the kernel weight·x·z, in place. None, and no change, if it does not settle."""
+@dataclass
+class Newton:
+    """For the kernel weight·x·z. `pause` is called often, and `goes_on` after each round."""
+
+    weight: float
+    pause: Callable[[], None]
+    goes_on: Callable[[], bool]
+    may_shrink: bool
+    rounds: list[Round] = field(default_factory=list)
+
+    def solve(self, dual: Dual, tolerance: float) -> None:
+        """It may stop short, but leaves multipliers that SMO can go on from."""
+        norm = max(self.weight * float(dual.points.norms.mean()), 1e-100)
+        self._sigma = min(float(np.minimum(dual.m.high - dual.m.low, 1e100).mean()), 100 / norm)
+        self._largest = 1e13 / norm
+        self._descend(dual, tolerance)
+
+    def _descend(self, dual: Dual, tolerance: float) -> bool:
+        """Whether it reached the tolerance."""
+        while dual.conflict() > tolerance:
+            rows = np.flatnonzero(dual.in_play(*dual.demands()))
+            if self.may_shrink and len(rows) < SHRINK * len(dual):
+                part = dual.part(rows)
+                is_solved = self._descend(part, tolerance)
+                w = part.points.combine(dual.adopt(rows, part))
+                dual.m.residual[:] -= self.weight * dual.points.project(w)
+                if not is_solved or not dual.conflict() > tolerance:
+                    return is_solved
+            done = _round(dual, self.weight, self._sigma, self.pause)
+            self.rounds += [done] if done else []
+            self._sigma = min(8 * self._sigma, self._largest)
+            if not (done and self.goes_on() and len(self.rounds) < MOST_ROUNDS):
+                return False
+        return True
+
+
+def _round(dual: Dual, weight: float, sigma: float, pause: Callable[[], None]) -> Round | None:
+    """In place. None, and no change, if it does not settle."""
     m, points, reach = dual.m, dual.points, sigma * dual.epsilon
 
     def multipliers(wished: Array, rows: Array | slice = slice(None)) -> Array:
@@ -94,7 +133,7 @@ def _solve(free: Points, weight: float, sigma: float, slope: Array) -> Array:
         rows = sparse.hstack([free.cells, free.indicators, free.numbers[:, -2:-1]], "csr")
     else:
         rows = free.numbers[:, :-1]
-    if len(own) > DIRECT:
+    if len(own) > DIRECT or free.code_counts.sum() > DIRECT_CATEGORIES:
         diagonal = own + sigma * (rows * rows).sum(axis=0)
         times = LinearOperator((len(own),) * 2, lambda v: own * v + sigma * (rows.T @ (rows @ v)))
         return cg(times, slope, rtol=1e-11, M=sparse.diags_array(1 / diagonal))[0]

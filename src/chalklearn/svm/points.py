@@ -35,6 +35,11 @@ class Points:
             block[:, -1] = np.einsum("ij,ij->i", cells, cells) + len(design.categorical)
         return cls(numbers, design.codes(matrix), design.code_counts)
 
+    @classmethod
+    def plain(cls, cells: Array) -> "Points":
+        numbers = np.column_stack([cells, np.ones(len(cells)), (cells**2).sum(axis=1)])
+        return cls(numbers, np.empty((len(cells), 0)), np.empty(0, np.int64))
+
     def __len__(self) -> int:
         return len(self.numbers)
 

@@ -20,7 +20,7 @@ from chalklearn.table.intake import Array
 NAMES = ("linear", "poly", "rbf", "sigmoid")  # in the order of the curves
 OTHER_NAMES = {"polynomial": "poly", "gaussian": "rbf"}
 MOST_DEGREE = 100
-TERM = re.compile(r"(?:([\d.]+(?:e-?\d+)?)[*×·]?)?([a-z]+)")
+TERM = re.compile(r"(?:([\d.]+(?:e[-+]?\d+)?)[*×·]?)?([a-z]+)")
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def kernel_weights(kernel: Any) -> tuple[float, ...]:
     elif isinstance(kernel, str):
         text = "".join(unicodedata.normalize("NFKC", kernel).lower().split())
         with suppress(TypeError, ValueError):
-            found: list[Any] = [TERM.fullmatch(term) for term in text.split("+")]
+            found: list[Any] = [TERM.fullmatch(term) for term in re.split(r"(?<![\d.]e)\+", text)]
             pairs = [(term[2], float(term[1] or 1)) for term in found]
     weights = [0.0] * len(NAMES)
     for given, weight in pairs:

@@ -96,7 +96,8 @@ def kernel_worked(
 
 
 def _with_parameters(similarity: Similarity, dot: Expr, distance: Expr, times: list[Expr]) -> Expr:
-    gamma, constant = [quantity(similarity.gamma), *times], quantity(similarity.coef0)
+    gamma = [quantity(similarity.gamma), *times] * (similarity.gamma != 1)
+    constant = quantity(similarity.coef0)
     return _kernel(similarity, dot, distance, gamma, constant, similarity.degree, times)
 
 

@@ -14,7 +14,7 @@ from chalklearn.svm.fitted import Fitted
 from chalklearn.svm.learning import Table
 from chalklearn.svm.points import Points as Cells
 from chalklearn.svm.similarity import Similarity
-from chalklearn.svm.solver import Settings, Solver
+from chalklearn.svm.solver import Settings, solve
 from chalklearn.table.intake import Array
 from chalklearn.working import Axis, Plot, Points
 from chalklearn.working.plots import Layer, Plane
@@ -38,8 +38,8 @@ def lifted(heading: Heading, model: Fitted, table: Table) -> Plot | None:
         return None
     part = table.take(canvas.drawn)
     y, cells, values = 2.0 * part.y - 1, part.points.cells, machines.exact(part.points)[:, 0]
-    allowed = np.mean(y * values <= 0) + AS_GOOD
-    if _plane(cells, y)[1] <= allowed:
+    own, by_line = int(np.sum(y * values <= 0)), _plane(cells, y)[1]
+    if by_line <= (allowed := own + AS_GOOD * len(y)):
         return None
     names = heading.schema.names
     lifts: list[tuple[Array, Value]] = [
@@ -58,26 +58,26 @@ def lifted(heading: Heading, model: Fitted, table: Table) -> Plot | None:
             break
     else:
         b, said, label = machines.intercept[0], [say("svm.lifted_by_kernel")], "f(x) − b"
-        z, plane = values - b, np.array([0.0, 0.0, 1.0, b])
+        z, plane, wrong = values - b, np.array([0.0, 0.0, 1.0, b]), own
         marks = rings(x1, x2, np.isin(part.rows.numbers, machines.support.numbers), z)
     layers: list[Layer] = [Plane(tuple(plane[:3].tolist()), float(plane[3]), say("svm.plane"))]
     for code, name in enumerate(heading.labels):
         ours = part.y == code
         layers.append(Points(x1[ours].tolist(), x2[ours].tolist(), code, name, z=z[ours].tolist()))
+    said.append(say("svm.lifted_errors", count=len(y), line=by_line, plane=wrong))
     plot = canvas.plot("model.lifted", listing(said, "space"), [*layers, *marks])
     return replace(plot, z=Axis(label))
 
 
-def _plane(cells: Array, y: Array) -> tuple[Array, float]:
-    """A linear SVM's weights and then its intercept, and the share of rows that it gets wrong."""
+def _plane(cells: Array, y: Array) -> tuple[Array, int]:
+    """A linear SVM's weights and then its intercept, and how many rows it gets wrong."""
     mean, spread = cells.mean(axis=0), cells.std(axis=0)
     spread[spread == 0] = 1
     scaled = (cells - mean) / spread
-    numbers = np.column_stack([scaled, np.ones(len(y)), (scaled**2).sum(axis=1)])
-    points = Cells(numbers, np.empty((len(y), 0)), np.empty(0, int))
+    points = Cells.plain(scaled)
     bounds = np.minimum(y, 0) * NEARLY_HARD, np.maximum(y, 0) * NEARLY_HARD
     dual = Dual.start(points, np.arange(len(y)), y, *bounds, 0.0)
-    found = Solver(dual, LINEAR, Workers(1), lambda _: None).solve()
+    found = solve(dual, LINEAR, Workers(1))
     w = points.combine(found.beta)
-    wrong = np.mean(y * (scaled @ w + found.intercept) <= 1e-6)
-    return np.append(w / spread, found.intercept - w @ (mean / spread)), float(wrong)
+    wrong = np.sum(y * (scaled @ w + found.intercept) <= 1e-6)
+    return np.append(w / spread, found.intercept - w @ (mean / spread)), int(wrong)

@@ -63,11 +63,12 @@ def curve_name(curve: int) -> Message:
 
 
 def clean_line(model: Fitted) -> tuple[Array, Array]:
-    """`Fitted.line`, with zero for what is only rounding."""
+    """`Fitted.line`, with zero for what is only rounding, or below the solver's tolerance."""
     machines, (w, b) = model.machines, model.line()
     design, scaled = machines.design, machines.w[:, [t.place for t in machines.design.terms]]
     reach = math.sqrt(machines.points.norms.max(initial=0))
-    w = np.where(np.abs(scaled) * reach < f.NOISE, 0.0, w)
+    is_nothing = np.abs(scaled).max(axis=1, initial=0) * reach < model.outcome.conflict
+    w = np.where(is_nothing[:, None] | (np.abs(scaled) * reach < f.NOISE), 0.0, w)
     offset = np.abs(machines.w[:, : len(design.numeric)]) @ np.abs(
         (design.origin / design.scaling.spread)[design.numeric]
     )
@@ -77,7 +78,7 @@ def clean_line(model: Fitted) -> tuple[Array, Array]:
 def _kernel(model: Fitted) -> Message:
     names = [curve_name(curve) for curve, _ in model.machines.similarity.terms]
     if len(names) > 1:
-        return say("svm.mixed_kernel", names=listing(names, "and"))
+        return say("svm.mixed_kernel", names=listing(names))
     return say("svm.one_kernel", name=names[0])
 
 
@@ -112,7 +113,7 @@ def _reading(heading: Heading, model: Fitted) -> list[Value]:
     elif (model.origin, model.unit) != (0, 1) and not is_linear:
         origin = quantity(denoised(model.origin, f.NOISE * model.unit))
         said.append(say("svm.back", target=heading.target, unit=quantity(model.unit), mean=origin))
-    else:
+    elif not is_linear:
         said.append(say("svm.is_prediction", target=heading.target))
     return said
 
@@ -139,13 +140,16 @@ def _lines(heading: Heading, model: Fitted, full: bool) -> list[Block]:
             for term, name in zip(design.terms, names, strict=True)
         ]
         line = f.combination(zip(w[machine], bodies, strict=True), b[machine])
+        name = call("f", f.X) if heading.classes else heading.target
         symbols = row(f.W, f.DOT, f.X, f.PLUS, f.B) if count == 1 else None
-        blocks.append(Formula(f"model.f{machine + 1}", call("f", f.X), symbols, line, None))
+        blocks.append(Formula(f"model.f{machine + 1}", name, symbols, line, None))
     blocks += left_out(len(blocks) // 2, count) if count > 1 else []
     said = _reading(heading, model) + [say("svm.brackets")] * bool(len(design.categorical))
     if any(column.kind == "date" for column in heading.schema.columns):
         said.append(say("svm.days"))
-    blocks.append(Sentence(listing(said, "space")))
+    blocks += [Sentence(listing(said, "space"))] * bool(said)
+    if count == 1 and not w.any():
+        blocks.append(Sentence(say("svm.one_answer"), "notice"))
     if count == 1 and len(names) > 2:
         scaled = model.machines.w[0, [term.place for term in design.terms]] * (w[0] != 0)
         order = np.argsort(-np.abs(scaled).round(9), kind="stable")[: row_limit(full)]

@@ -12,13 +12,12 @@ from chalklearn.svm.explain.formulas import MINUS, PLUS, TIMES, B, I, X
 from chalklearn.svm.explain.model import clean_line, left_out, machine_name, row_limit
 from chalklearn.svm.explain.picture import picture
 from chalklearn.svm.fitted import Fitted
+from chalklearn.svm.learning import MOST_SHOWN
 from chalklearn.svm.points import Points
 from chalklearn.svm.remarks import sides
 from chalklearn.table.intake import Array
 from chalklearn.working import Block, Formula, Section, Sentence, Table, Working
 from chalklearn.working.maths import call, frac, row, sigma, sub, var
-
-MOST_MACHINES_IN_FULL = 45
 
 
 def explain_row(
@@ -33,7 +32,7 @@ def explain_row(
         ending = _decision(heading, model, values, winner, full)
         if count > 1:
             shown = [_closest(model, values, winner)]
-            shown = list(range(count)) if full and count <= MOST_MACHINES_IN_FULL else shown
+            shown = list(range(count)) if full and count <= MOST_SHOWN else shown
     else:
         answer = f.shown(values[0, 0] * model.unit + model.origin, model.unit)
         ending = _in_units(heading, model, values[0, 0], answer)
@@ -46,7 +45,7 @@ def explain_row(
             title = say("svm.sum_for", name=machine_name(heading, model, machine))
         parts = _contributions(heading, model, matrix, machine, values[0, machine], id, full)
         if machines.similarity.is_linear:
-            parts += _by_column(model, matrix, point, machine, id, full)
+            parts += _by_column(model, matrix, point, machine, values[0, machine], id, full)
         if len(shown) < count:
             parts.insert(0, Sentence(say("svm.closest") if contest.has_votes else say("svm.own")))
         blocks.append(Section(id, title, parts))
@@ -125,9 +124,9 @@ def _contributions(
 
 
 def _by_column(
-    model: Fitted, matrix: Array, point: Points, machine: int, id: str, full: bool
+    model: Fitted, matrix: Array, point: Points, machine: int, value: float, id: str, full: bool
 ) -> list[Block]:
-    """A linear machine's value again, as w·x + b in the user's units."""
+    """A linear model's result again, as w·x + b in the user's units."""
     design, (w, b) = model.machines.design, clean_line(model)
     filled, ones = np.where(np.isnan(matrix[0]), design.scaling.mean, matrix[0]), point.dense()[0]
     lines = [
@@ -142,7 +141,8 @@ def _by_column(
         rest = quantity(sum(weight * x for _, weight, x in lines[-others:]))
         rows[-others:] = [[say("svm.others", count=others), None, None, rest]]
     header: list[Value] = [say("svm.column"), "w", "x", "w × x"]
-    rows.append(["b", None, None, quantity(b[machine])])
+    total = f.shown(value * model.unit + model.origin, model.unit)
+    rows += [["b", None, None, quantity(b[machine])], [say("svm.total"), None, None, total]]
     return [Sentence(say("svm.by_column")), Table(f"{id}.columns", header, rows)]
 
 
@@ -182,7 +182,8 @@ def _decision(
     order = np.argsort(-shares, kind="stable")[: row_limit(full)]
     rows: list[list[Value]] = [[labels[code], percent(shares[code])] for code in order]
     header = [say("svm.class"), say("svm.probability")]
-    return [*blocks, Table("answer.chances", header, rows, marked=[0])]
+    how = say("svm.odds_combined") if contest.has_votes else say("svm.chances_scaled")
+    return [*blocks, Sentence(how), Table("answer.chances", header, rows, marked=[0])]
 
 
 def _votes(heading: Heading, model: Fitted, values: Array, winner: int, full: bool) -> list[Block]:

@@ -7,15 +7,16 @@ import numpy as np
 
 from chalklearn.compute import Workers
 from chalklearn.language import Value, listing, quantity, say
+from chalklearn.svm.descent import WHOLE, WORKING_SET, Move
 from chalklearn.svm.explain import formulas as f
 from chalklearn.svm.explain.formulas import ALPHA, BETA, EPSILON, MINUS, PLUS, TIMES, I, J, X, Y
 from chalklearn.svm.explain.solution import Solved
 from chalklearn.svm.kernels.smo import FLAT
 from chalklearn.svm.remarks import sides
-from chalklearn.svm.solver import WHOLE, WORKING_SET, Move, Solver
+from chalklearn.svm.solver import solve
 from chalklearn.table.intake import Array
 from chalklearn.working import Block, Formula, Sentence, Table
-from chalklearn.working.maths import Expr, call, frac, group, row, sigma, size, sub, sup, var
+from chalklearn.working.maths import Expr, call, frac, group, norm, row, sigma, size, sub, sup, var
 
 MOST_ROWS, MOST_ROWS_IN_FULL = 6, 12  # of the kernel matrix
 MOST_MOVES, MOST_MOVES_IN_FULL = 8, 200
@@ -34,7 +35,7 @@ def problem(solved: Solved, full: bool) -> list[Block]:
     if not is_regression:
         names = sides(solved.heading, model.recipe, solved.machine)
         aim = say("svm.aim", rows=len(solved.y), **names)
-    blocks: list[Block] = [Sentence(aim)]
+    blocks: list[Block] = [Sentence(aim), *_primal(solved), Sentence(say("svm.in_pairs"))]
     if count > 1:
         pair = sub(X, numbers[0]), sub(X, numbers[1])
         blocks.append(f.kernel_worked(f"{id}dual.k", similarity, points[:2], pair, gram[0, 1]))
@@ -49,6 +50,17 @@ def problem(solved: Solved, full: bool) -> list[Block]:
     objective, balance = _objective(solved, gram)
     minimise = say("svm.minimise_beta") if is_regression else say("svm.minimise")
     return [*blocks, Sentence(minimise), objective, bounds, balance]
+
+
+def _primal(solved: Solved) -> list[Block]:
+    cost, flat = solved.model.recipe.C, row(frac(1, 2), sup(norm(f.W), 2))
+    if math.isinf(cost):
+        rule = say("svm.hard_tube_rule") if solved.is_regression else say("svm.hard_rule")
+        return [Formula(f"{solved.id}primal", var("J"), flat, None, None), Sentence(rule)]
+    slack = sigma(I, sub(var("ξ"), I))
+    sides = row(flat, PLUS, var("C"), slack), f.combination([(1.0, flat), (cost, slack)])
+    rule = say("svm.soft_tube_rule") if solved.is_regression else say("svm.soft_rule")
+    return [Formula(f"{solved.id}primal", var("J"), *sides, None), Sentence(rule)]
 
 
 def _objective(solved: Solved, gram: Array) -> tuple[Formula, Formula]:
@@ -97,24 +109,22 @@ def search(solved: Solved, workers: Workers, full: bool) -> list[Block]:
     """The solver is run again from the start, and watched."""
     model, id, watched = solved.model, solved.id, MOST_MOVES_IN_FULL if full else MOST_MOVES
     settings, total = model.recipe.settings, int(model.outcome.steps[solved.machine])
-    if not settings.similarity.is_linear:
+    if len(solved.y) > WHOLE and not settings.similarity.is_linear:  # it would be all SMO
         settings = settings._replace(max_steps=max(min(watched, total), 1))
-    solver = Solver(
-        solved.table.dual(model.recipe, solved.machine), settings, workers, lambda _: None
+    found = solve(
+        solved.table.dual(model.recipe, solved.machine), settings, workers, watched=watched
     )
-    solver.watched = watched
-    solver.solve()
     blocks: list[Block] = []
-    if moves := solver.moves:
+    if moves := found.moves[:total]:
         said = [say("svm.smo_beta") if solved.is_regression else say("svm.smo")]
         said += [say("svm.working_set", size=WORKING_SET)] * (len(solved.y) > WHOLE)
         blocks += [Sentence(listing(said, "space")), *_first_step(solved, moves[0])]
         blocks += _moves(solved, moves)
-    if solver.rounds:
+    if found.rounds:
         header = [say("svm.round"), say("svm.rows_in_play"), say("svm.steps"), say("svm.conflict")]
         rows: list[list[Value]] = [
             [number, done.rows, done.steps, f.shown(done.conflict)]
-            for number, done in enumerate(solver.rounds, 1)
+            for number, done in enumerate(found.rounds, 1)
         ]
         why = say("svm.newton_after") if moves else say("svm.newton_at_once")
         blocks += [Sentence(listing([why, say("svm.newton")], "space"))]

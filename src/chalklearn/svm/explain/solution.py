@@ -12,6 +12,7 @@ from chalklearn.svm.explain import formulas as f
 from chalklearn.svm.explain.formulas import EPSILON, MINUS, PLUS, TIMES, B, I, J, W, X, Y
 from chalklearn.svm.explain.model import left_out, row_limit
 from chalklearn.svm.fitted import Fitted
+from chalklearn.svm.kernels.tiles import LINEAR
 from chalklearn.svm.learning import Table as Learned
 from chalklearn.svm.points import Points
 from chalklearn.table.intake import Array
@@ -146,7 +147,11 @@ def _intercept(solved: Solved, used: Array) -> list[Block]:
         numbers += [PLUS if offset > 0 else MINUS, quantity(abs(offset))]
     own = solved.y[j] + offset - (solved.values[j] - b)
     blocks: list[Block] = [
-        Sentence(say("svm.b_from", row=number)),
+        Sentence(
+            say("svm.b_from_hard", row=number)
+            if math.isinf(solved.bound[j])
+            else say("svm.b_from", row=number)
+        ),
         Formula(f"{solved.id}plane.b", B, row(*symbols), row(*numbers), f.shown(own)),
     ]
     if abs(own - b) > f.NOISE:
@@ -160,7 +165,7 @@ def _margin(solved: Solved, used: Array) -> list[Block]:
     square, numbers = float(solved.beta[used] @ sums), solved.products(used, sums)
     term = f.coefficient(I, False), group(call("f", sub(X, I)), MINUS, B)
     symbols: Expr = sigma(I, *term)
-    if machines.similarity.terms == [(0, 1)]:
+    if machines.similarity.terms == [(LINEAR, 1)]:
         w = machines.w[solved.machine, [term.place for term in machines.design.terms]]
         largest = float(np.abs(w).max())
         numbers = added([sup(f.shown(value, largest), 2) for value in w[: MOST_TERMS + 1]])
@@ -218,7 +223,9 @@ def conditions(solved: Solved, full: bool) -> list[Block]:
     columns += [say("svm.must_be"), say("svm.holds")]
     used, worst = np.flatnonzero(size), f.shown(solved.miss.max())
     verdict = Sentence(say("svm.kkt_fails", count=int((~is_met).sum()), worst=worst), "notice")
-    if is_met.all():
+    if is_met.all() and not model.outcome.converged[solved.machine]:
+        verdict = Sentence(say("svm.kkt_unsure"), "notice")
+    elif is_met.all():
         within = say("svm.kkt_within", worst=worst, tolerance=quantity(tolerance))
         verdict = Sentence(within if worst.value else say("svm.kkt_exact"), "result")
     blocks: list[Block] = [

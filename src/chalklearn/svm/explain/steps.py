@@ -12,10 +12,11 @@ from chalklearn.svm.explain.problem import problem, search
 from chalklearn.svm.explain.solution import Solved, conditions, hyperplane
 from chalklearn.svm.fitted import Fitted
 from chalklearn.svm.kernels.tiles import LINEAR, POLY
+from chalklearn.svm.learning import MOST_SHOWN
 from chalklearn.svm.learning import Table as Learned
 from chalklearn.working import Block, Section, Sentence, Table
 
-MOST_MACHINES, MOST_MACHINES_IN_FULL = 3, 45
+MOST_MACHINES = 3
 
 
 def steps(
@@ -28,9 +29,10 @@ def steps(
         scaling.append(Sentence(text))
     blocks: list[Block] = [Section("scaling", say("svm.preparing"), scaling)]
     if model.choice:
-        blocks.append(Section("choice", say("svm.choice"), _choice(heading, model, model.choice)))
+        tried = _choice(heading, model, model.choice, np.ptp(table.weights(model.recipe)) > 0)
+        blocks.append(Section("choice", say("svm.choice"), tried))
     count = len(model.machines.intercept)
-    shown = min(count, MOST_MACHINES_IN_FULL if full else MOST_MACHINES)
+    shown = min(count, MOST_SHOWN if full else MOST_MACHINES)
     with Workers(count_threads(n_jobs)) as workers:
         for machine in range(shown):
             id = f"machine{machine + 1}." if count > 1 else ""
@@ -56,11 +58,12 @@ def steps(
         ]
         slopes = Table("slopes.table", [say("svm.machine"), "A"], rows)
         said: list[Block] = [Sentence(say("svm.slopes")), slopes, *left_out(len(rows), count)]
+        said += [Sentence(say("svm.slopes_weighted"))] * bool(np.ptp(model.recipe.class_weight))
         blocks.append(Section("slopes", say("svm.probabilities"), said))
     return Section("steps", say("svm.how"), blocks)
 
 
-def _choice(heading: Heading, model: Fitted, choice: Choice) -> list[Block]:
+def _choice(heading: Heading, model: Fitted, choice: Choice, is_weighted: bool) -> list[Block]:
     losses = np.append(choice.tried[:, -1], choice.baseline)
     scores = 1 - losses if heading.classes else np.sqrt(losses) * model.unit
     style, best = percent if heading.classes else quantity, scores[choice.chosen]
@@ -78,6 +81,8 @@ def _choice(heading: Heading, model: Fitted, choice: Choice) -> list[Block]:
         rows.append([name, shown, None if curve == LINEAR else quantity(gamma), score(value)])
     rows.append([say("svm.guessing"), None, None, score(scores[-1])])
     measure = say("svm.accuracy") if heading.classes else say("svm.rmse")
+    if heading.classes and is_weighted:
+        measure = say("svm.weighted_accuracy")
     said: list[Value] = [say("svm.tried", folds=choice.folds, rows=choice.rows)]
     said += [say("svm.drawn", count=model.row_count)] * (choice.rows < model.row_count)
     said += [say("svm.largest_classes", count=MOST_CLASSES)] * (len(heading.labels) > MOST_CLASSES)
