@@ -71,6 +71,13 @@ def test_one_huge_cell_does_not_blur_the_rest(tier):
     assert model.predict([[0], [1.7e308]]) == approx([1.5, 6])
 
 
+def test_parallel_rows_are_at_cosine_distance_zero(tier):
+    X = np.array([0.1, 0.7, 0.3]) * np.arange(1, 21)[:, None]
+    model = ck.KNNRegressor(20, metric="cosine", scale=False).fit(X, X[:, 0])
+    distances, rows = model.kneighbors(X[6:7])
+    assert not distances.any() and rows[0].tolist() == list(range(20))
+
+
 def test_rows_at_distance_zero_share_the_answer():
     X = [[1], [1], [1], [2]]
     assert ck.KNNRegressor(4, weights="distance").fit(X, [1, 2, 6, 99]).predict([[1]]) == [3]

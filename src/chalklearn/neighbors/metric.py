@@ -81,7 +81,8 @@ class Metric:
     def vectors(self, matrix: Array) -> Array:
         """The numbers whose angle the cosine measures: a gap is the mean, and a category 1."""
         if self.is_scaled:
-            cells = np.nan_to_num((matrix / 2 - self.scaling.mean / 2) * self.factor * 2)
+            with np.errstate(over="ignore"):
+                cells = np.nan_to_num((matrix / 2 - self.scaling.mean / 2) * self.factor * 2)
         elif columns_with_gaps(matrix).any():
             cells = np.where(np.isnan(matrix), self.scaling.mean, matrix)
         else:

@@ -62,7 +62,8 @@ class Sketcher:
         sizes = sizes[sizes > 0]
         typical = np.partition(sizes, len(sizes) // 2)[len(sizes) // 2] if len(sizes) else 1.0
         self.unit = 1.0 if is_cosine else 2.0 ** min(max(-math.frexp(typical)[1], -990), 990)
-        self.recipe = Recipe(source, centre, np.minimum(factor * self.unit, 1e307), slot)
+        is_direct = bool((source == np.arange(len(source))).all() and (slot < 0).all())
+        self.recipe = Recipe(source, centre, np.minimum(factor * self.unit, 1e307), slot, is_direct)
         self.columns = len(source)
         self.categories = metric.categories[source] * (not is_cosine)  # of each of those columns
 

@@ -19,19 +19,30 @@ class Recipe(NamedTuple):
     centre: Array
     factor: Array
     slot: Array  # −1; or else x is the row's last cell if its category falls in this slot, or 0
+    is_direct: bool  # source[j] is j, and there are no slots
 
 
 @Kernel
 def draw_sketches(rows: Array, recipe: Recipe, sketches: Array) -> None:
-    """Halving first keeps x − centre finite. Clipping brings rows nearer, and never farther."""
+    if recipe.is_direct:  # the usual case, in a loop that the compiler puts on lanes
+        for i in range(len(rows)):
+            for j in range(len(recipe.source)):
+                sketches[i, j] = _drawn(rows[i, j], recipe, j)
+        return
     for i in range(len(rows)):
         for j in range(len(recipe.source)):
             cell = rows[i, unsigned(recipe.source[j])]
             if recipe.slot[j] >= 0:
                 is_here = cell == cell and int(cell) % SLOTS == recipe.slot[j]
                 cell = rows[i, rows.shape[1] - 1] if is_here else 0.0
-            cell = (cell / 2 - recipe.centre[j] / 2) * (2 * recipe.factor[j])
-            sketches[i, j] = EDGE if cell > EDGE else -EDGE if cell < -EDGE else cell
+            sketches[i, j] = _drawn(cell, recipe, j)
+
+
+@inlined
+def _drawn(cell: float, recipe: Recipe, j: int) -> float:
+    """Halving first keeps x − centre finite. Clipping brings rows nearer, and never farther."""
+    cell = (cell / 2 - recipe.centre[j] / 2) * (2 * recipe.factor[j])
+    return EDGE if cell > EDGE else -EDGE if cell < -EDGE else cell
 
 
 @inlined
