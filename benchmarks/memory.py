@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,8 @@ CASES = {
     "CART, regression": (ck.CARTRegressor, 0.0),
     "C4.5": (ck.C45Classifier, 0.0),
     "C4.5, 2% gaps": (ck.C45Classifier, 0.02),
+    "kNN, with 1,000 queries": (ck.KNNClassifier, 0.0),
+    "Linear SVM": (partial(ck.SVMClassifier, kernel="linear"), 0.0),
 }
 
 
@@ -34,7 +37,9 @@ def fit(case, rows):
     for j in range(COLUMNS):
         X[random.random(rows) < gaps, j] = np.nan
     start = time.perf_counter()
-    cls().fit(X, y)
+    model = cls().fit(X, y)
+    if cls is ck.KNNClassifier:  # it builds its index when it is first asked
+        model.predict(X[:1000])
     return X.nbytes / 2**20, time.perf_counter() - start
 
 

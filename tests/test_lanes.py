@@ -6,6 +6,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from chalklearn.compute import Kernel, lanes, one_blas_thread
 from chalklearn.compute.lanes import load, store, width
+from chalklearn.compute.powers import exp2
+from chalklearn.compute.products import multiply
 
 
 @Kernel
@@ -60,17 +62,33 @@ def test_whole_lanes_and_single_numbers(number, clipped, tier):
 def exponentiate(x):
     count = width(x, len(x))
     for at in range(0, len(x), count):
-        store(x, at, lanes.exp(load(x, at, count)))
+        store(x, at, exp2(load(x, at, count), x.itemsize == 4, False))
 
 
-def test_exp_is_as_exact_as_it_says_and_the_same_in_both_tiers(monkeypatch):
-    x = -np.r_[0, np.geomspace(1e-20, 400, 99_997), 800, np.inf]
-    plain, compiled = x.copy(), x.copy()
+@pytest.mark.parametrize(("dtype", "floor", "error"), [("f4", 60, 4e-7), ("f8", 500, 1e-15)])
+def test_exp2_is_as_exact_as_it_says_and_the_same_in_both_tiers(dtype, floor, error, compiled):
+    x = -np.r_[0, np.geomspace(1e-20, floor, 99_997), 2000, np.inf].astype(dtype)
+    plain, fast = x.copy(), x.copy()
     exponentiate.python(plain)
-    monkeypatch.setenv("CHALKLEARN_TIER", "compiled")
-    exponentiate.tier(0)(compiled)
-    assert (plain == compiled).all() and plain[0] == 1
-    np.testing.assert_allclose(plain, np.exp(np.maximum(x, -400)), rtol=5e-16)
+    exponentiate.tier(0)(fast)
+    assert (plain == fast).all() and plain[0] == 1
+    np.testing.assert_allclose(plain, np.exp2(np.maximum(x, -floor), dtype=float), rtol=error)
+
+
+@Kernel
+def product(a, b, out, keep):
+    multiply(a, b, out, keep)
+
+
+@pytest.mark.parametrize(("columns", "order"), [(1, "C"), (4, "C"), (4, "F")])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_products(dtype, columns, order, tier):
+    a = np.arange(15, dtype=dtype).reshape(3, 5)
+    b = np.arange(5 * columns, dtype=dtype).reshape(5, columns).copy(order)
+    out = np.full((3, columns), np.nan, dtype)
+    for keep in (0.0, 1.0):
+        product.tier(0)(a, b, out, keep)
+        assert (out == (1 + keep) * a @ b).all()
 
 
 def test_overlapping_jobs_give_blas_its_threads_back():

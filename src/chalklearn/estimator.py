@@ -12,7 +12,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
 from chalklearn.language import ChalkError, Value, say, suggestion
-from chalklearn.table.intake import Array, Source, as_source
+from chalklearn.table.intake import Array, Source, as_one_row, as_source
 from chalklearn.table.schema import Column, Schema
 from chalklearn.table.spelling import label_value
 from chalklearn.table.target import (
@@ -168,6 +168,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         classes = heading.classes
         target = encode_classes(y, classes.labels) if classes else encode_numbers(y)
         return _rows(self._encode(heading.schema, as_source(X)), target, sample_weight)
+
+    def _matrix(self, X: Any) -> Array:
+        """Rows to predict for."""
+        return self._encode(self._fitted().schema, as_source(X))
+
+    def _one_row(self, row: Any) -> tuple[Array, dict[str, list[str]]]:
+        """A row to explain, and its categories that training never saw."""
+        source = as_one_row(row)
+        return self._matrix(source), self.heading_.schema.unseen(source)
 
     def _encode(self, schema: Schema, source: Source) -> Array:
         has, needs = source.shape[1], len(schema.columns)

@@ -72,7 +72,7 @@ def oracle(X, queries, categorical=(), scale=True, metric="minkowski", p=2):
     spreads = [
         math.hypot(*(x - mean for x in cells)) / len(cells) ** 0.5
         if scale and len(set(cells)) > 1
-        else 1
+        else (math.inf if scale else 1)  # a column that never varied counts for nothing
         for cells, mean in zip(known, means, strict=True)
     ]
 

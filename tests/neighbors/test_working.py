@@ -53,7 +53,11 @@ def test_the_five_steps_on_a_mixed_row():
     assert temperature[-1] == approx(1 / X["temperature"].std(ddof=0)) and windy[-1] == 0
     assert rows_of(working, "count.votes") == [["no", "14, 6", 2], ["yes", "12", 1]]
     assert result_of(working, "count.class-0") == approx(2 / 3)
-    for words in ("never saw “fog”", "Row 11 is just as near as row 6", "mean difference"):
+    for words in (
+        "“fog” in column “outlook” was never seen",
+        "Row 11 is just as near as row 6",
+        "mean difference",
+    ):
         assert words in working.to_text("en")
     assert "第 11 行与第 6 行距离相同" in working.to_text("zh")
 

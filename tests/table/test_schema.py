@@ -182,3 +182,18 @@ def test_years_are_column_names():
 )
 def test_less_usual_columns(train, other, expected):
     assert_array_equal(encoded(train, other)[:, 0], expected)
+
+
+@pytest.mark.parametrize("dtype", [object, "str", "string"])
+@pytest.mark.parametrize("odd", ["b", 1, True, None])
+def test_a_long_pandas_column_is_read_as_a_short_one_is(dtype, odd):
+    short = pd.DataFrame({"a": pd.Series(["a", None, "Yes", "yes", "1", odd], dtype=dtype)})
+    sources = as_source(short), as_source(pd.concat([short] * 300))
+    few, many = (Schema.learn(source) for source in sources)
+    assert few == many
+    np.testing.assert_array_equal(many.encode(sources[1])[:6], few.encode(sources[0]))
+
+
+def test_codes_that_are_floats_keep_their_gaps_and_signed_zeros():
+    source = as_source(np.array([[0.0], [-0.0], [np.nan], [2.5]]))
+    np.testing.assert_array_equal(Schema.learn(source, [0]).encode(source)[:, 0], [0, 0, np.nan, 1])

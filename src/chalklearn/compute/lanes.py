@@ -14,21 +14,12 @@ number of steps long, which `padded` gives. Each lane is rounded as one number w
 tiers agree to the bit, except in `fma`. No lane may be NaN in `larger`, `smaller` and their like.
 """
 
-import math
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from chalklearn.compute.tiers import inlined
-
 Lanes: TypeAlias = Any
 BYTES = 64
-
-LOG2_E = 1 / math.log(2)
-LN2_HIGH = round(math.log(2) * 2**32) / 2**32  # so short that its whole multiples are exact
-LN2_LOW = -4.2009150726810846e-11  # the rest of ln 2
-WHOLE = 1.5 * 2**52 + 1023  # adding it rounds to a whole number, and leaves that in the last bits
-E3, E4, E5, E6, E7, E8, E9, E10, E11, E12 = (1 / math.factorial(n) for n in range(3, 13))
 
 
 def padded(length: int, dtype: Any = np.float64) -> int:
@@ -116,25 +107,6 @@ def lowest_bit(number: int) -> int:
 
 
 def power_of_two(shifted: Lanes) -> Lanes:
-    """2ⁿ in float64, given n + WHOLE: the last bits are moved into the exponent's place."""
-    return (shifted.view(np.int64) << 52).view(np.float64)
-
-
-@inlined
-def exp(x: Lanes) -> Lanes:
-    """eˣ for float64 lanes with x ≤ 0, to 5 parts in 10¹⁶. Below x = −400 it stays at e⁻⁴⁰⁰.
-
-    With x = n·ln 2 + r, eˣ = 2ⁿ·eʳ, and r is so small that thirteen terms of Taylor's series do.
-    They are added in pairs, so that few wait for each other. The floor keeps products of the
-    result clear of subnormal numbers, which some processors take a hundred times longer over.
-    """
-    x = larger(x, -400.0)
-    shifted = x * LOG2_E + WHOLE
-    n = shifted - WHOLE
-    r = (x - n * LN2_HIGH) - n * LN2_LOW
-    r2 = r * r
-    r4 = r2 * r2
-    low = (r * E3 + 0.5) + r2 * (r * E5 + E4)
-    middle = (r * E7 + E6) + r2 * (r * E9 + E8)
-    high = (r * E11 + E10) + r2 * E12
-    return (1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power_of_two(shifted)
+    """Moves each number's last bits into the place of its exponent. See powers.py."""
+    whole = shifted.view(f"i{shifted.itemsize}")
+    return (whole << np.finfo(shifted.dtype).nmant).view(shifted.dtype)

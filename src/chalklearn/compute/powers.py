@@ -1,10 +1,6 @@
 """2ˣ on lanes. NumPy's and the C library's exponentials take one number at a time."""
 
-from typing import Any
-
-import numpy as np
-
-from chalklearn.compute.lanes import Lanes, fma, larger
+from chalklearn.compute.lanes import Lanes, fma, larger, power_of_two
 from chalklearn.compute.tiers import inlined
 
 # Polynomials through 2ʳ at 0 and at the Chebyshev points of −½ ≤ r ≤ ½, from r's own term upward.
@@ -39,31 +35,9 @@ def exp2(x: Lanes, is_single: bool, is_fused: bool) -> Lanes:
         even, odd = _step(r2, even, D4, is_fused), _step(r2, odd, D3, is_fused)
         even = _step(r2, even, D2, is_fused)
     even, odd = _step(r2, even, 1.0, is_fused), _step(r2, odd, S1 if is_single else D1, is_fused)
-    return _step(r, odd, even, is_fused) * as_exponent(shifted)
+    return _step(r, odd, even, is_fused) * power_of_two(shifted)
 
 
 @inlined
 def _step(a: Lanes, b: Lanes, c: Lanes, is_fused: bool) -> Lanes:
     return fma(a, b, c) if is_fused else a * b + c
-
-
-def as_exponent(shifted: Lanes) -> Lanes:
-    """Moves each number's last bits into the place of its exponent."""
-    whole = shifted.view(f"i{shifted.itemsize}")
-    return (whole << np.finfo(shifted.dtype).nmant).view(shifted.dtype)
-
-
-def register() -> None:
-    from llvmlite import ir
-
-    from chalklearn.compute.vectors import _define
-
-    def write(w: Any) -> Any:
-        (vector,), size = w.values, w.result.element.bitwidth
-        whole = ir.VectorType(ir.IntType(size), vector.type.count)
-        places = whole([{32: 23, 64: 52}[size]] * whole.count)
-        return w.builder.bitcast(
-            w.builder.shl(w.builder.bitcast(vector, whole), places), vector.type
-        )
-
-    _define(as_exponent, lambda shifted: shifted, write)

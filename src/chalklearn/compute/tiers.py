@@ -178,10 +178,9 @@ def _import_numba() -> Any:
     from numba.extending import overload, register_jitable
 
     if not _numba_at_work:
-        from chalklearn.compute import powers, products, vectors
+        from chalklearn.compute import products, vectors
 
         vectors.register()
-        powers.register()
         products.register(OPTIONS)
         overload(unsigned, jit_options=OPTIONS)(lambda index: lambda index: numba.uint64(index))
         _numba_at_work = True

@@ -37,7 +37,7 @@ INDEX = ir.IntType(32)
 class Vector(types.Type):
     def __init__(self, element: Any, count: int) -> None:
         self.element, self.count = element, count
-        super().__init__(f"Vector({element}, {count})")
+        super().__init__(f"Vector({element}, {count})")  # type: ignore[no-untyped-call]
 
 
 @register_model(Vector)
@@ -153,9 +153,10 @@ class Writer:
         return self.builder.zext(whole, ir.IntType(64))
 
     def power_of_two(self) -> Any:
-        (vector,) = self.values
-        whole = ir.VectorType(ir.IntType(64), vector.type.count)
-        moved = self.builder.shl(self.builder.bitcast(vector, whole), whole([52] * whole.count))
+        (vector,), size = self.values, self.result.element.bitwidth
+        whole = ir.VectorType(ir.IntType(size), vector.type.count)
+        places = whole([{32: 23, 64: 52}[size]] * whole.count)
+        moved = self.builder.shl(self.builder.bitcast(vector, whole), places)
         return self.builder.bitcast(moved, vector.type)
 
 

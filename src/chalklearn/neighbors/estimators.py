@@ -18,7 +18,6 @@ from chalklearn.neighbors.index import Index
 from chalklearn.neighbors.kernels.layout import COSINE, Array
 from chalklearn.neighbors.memory import Memory, without_own
 from chalklearn.neighbors.metric import LEAST_POWER, Metric
-from chalklearn.table.intake import as_one_row, as_source
 from chalklearn.working import Working
 
 POWERS = {
@@ -137,16 +136,11 @@ class KNNEstimator(Estimator):
         """Distances, sorting, the nearest k, their votes or mean, and the answer."""
         from chalklearn.neighbors.explain.prediction import explain_prediction
 
-        heading, source = self._fitted(), as_one_row(row)
-        matrix, unseen = self._encode(heading.schema, source), heading.schema.unseen(source)
-        return explain_prediction(heading, self.memory_, matrix, unseen, full)
+        return explain_prediction(self._fitted(), self.memory_, *self._one_row(row), full)
 
     def _memory(self) -> Memory:
         self._fitted()
         return self.memory_
-
-    def _matrix(self, X: Any) -> Array:
-        return self._encode(self._fitted().schema, as_source(X))
 
     def _numbered(self, numbers: Any) -> Memory:
         numbers = np.array(numbers, np.int64)

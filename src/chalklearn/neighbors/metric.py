@@ -37,7 +37,8 @@ class Metric:
     def factor(self) -> Array:
         if not self.is_scaled:
             return np.ones(len(self.is_category))
-        return np.where(self.is_category, 1.0, 1 / self.scaling.spread)
+        # A column that never varied has no unit to measure a new value in, and counts for nothing.
+        return np.where(self.is_category, 1.0, self.scaling.varies / self.scaling.spread)
 
     @cached_property
     def has_gaps(self) -> Array:

@@ -39,15 +39,11 @@ def from_arrays(
         raise ValueError("the rows do not match the columns and the target")
     if not (1 <= k <= count and (power == COSINE or power >= LEAST_POWER)):
         raise ValueError("k or the distance is out of range")
-    codes = [
-        (cells[~np.isnan(cells)], len(column.categories))
-        for cells, column in zip(matrix.T, columns, strict=True)
-        if column.kind in ("categorical", "ordered")
-    ] + [(target, classes)] * bool(classes)
-    if not all(np.isin(cells, np.arange(size)).all() for cells, size in codes):
-        raise ValueError("a category or a class is not among the model's")
-    if np.isinf(matrix).any() or not (np.abs(target) <= LARGEST_TARGET).all():
-        raise ValueError("a number is not finite")
+    heading.schema.check_cells(matrix)
+    if classes and not np.isin(target, np.arange(classes)).all():
+        raise ValueError("a class is not among the model's")
+    if not (np.abs(target) <= LARGEST_TARGET).all():
+        raise ValueError("a target is not finite")
     scaling = Scaling.from_arrays(stored, len(columns))
     if scaling.spread.min() < np.finfo(float).tiny:
         raise ValueError("a column cannot be divided by its spread")

@@ -22,7 +22,7 @@ from chalklearn.svm.learning import Recipe, Report, Table, learn
 from chalklearn.svm.remarks import inseparable, not_converged
 from chalklearn.svm.similarity import MOST_DEGREE, Similarity, kernel_weights, usual_gamma
 from chalklearn.svm.solver import Inseparable, Settings
-from chalklearn.table.intake import Array, as_one_row, as_source
+from chalklearn.table.intake import Array
 from chalklearn.working import Working
 
 MOST_KERNEL_ROWS = 1_000_000  # the time of a curved kernel grows as the square of the rows
@@ -167,17 +167,12 @@ class SVMEstimator(Estimator):
         """What each support vector adds to one row's value, and the votes."""
         from chalklearn.svm.explain.prediction import explain_row
 
-        heading, source = self._fitted(), as_one_row(row)
-        matrix = self._encode(heading.schema, source)
-        return explain_row(heading, self.fitted_, matrix, heading.schema.unseen(source), full)
+        return explain_row(self._fitted(), self.fitted_, *self._one_row(row), full)
 
     @property
     def _model(self) -> Fitted:
         self._fitted()
         return self.fitted_
-
-    def _matrix(self, X: Any) -> Array:
-        return self._encode(self._fitted().schema, as_source(X))
 
     def _is_auto(self) -> bool:
         return isinstance(self.kernel, str) and self.kernel.lower() == "auto"

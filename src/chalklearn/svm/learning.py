@@ -23,9 +23,7 @@ from chalklearn.svm.sums import PYTHON_SECONDS
 from chalklearn.table.intake import Array
 
 MOST_SHOWN = 45  # machines in a full working. More are not solved to every digit.
-SPREAD = (
-    500  # steps in a job. With fewer it is mostly Python, where threads take turns.
-)
+SPREAD = 500  # steps in a job. With fewer it is mostly Python, where threads take turns.
 
 R = TypeVar("R")
 T = TypeVar("T")

@@ -4,6 +4,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Sized
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -19,6 +20,7 @@ from chalklearn.table.kinds import parse_column
 from chalklearn.table.spelling import as_text, label_value
 
 Array: TypeAlias = np.ndarray[Any, Any]
+MANY_CELLS = 1_000
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,11 @@ def as_series(cells: Any, name: str, infer: bool = False) -> pl.Series:
             labels = as_text(as_series(cells.cat.categories.to_series(), name))
             codes = pl.Series(cells.cat.codes.to_numpy()).replace(-1, None)
             return labels.cast(pl.Enum(labels)).gather(codes)
+        if cells.dtype.kind == "O" and len(cells) > MANY_CELLS:
+            with suppress(TypeError):  # a cell that cannot be hashed is refused later
+                places, words = cells.factorize()
+                if all(type(word) is str for word in words):  # each is then converted only once
+                    return pl.Series(name, [*words, None], pl.String).gather(places)
         if cells.dtype.kind in "Mm":  # a time with a zone comes out in UTC
             cells = cells.to_numpy(f"{cells.dtype.kind}8[us]")
         elif cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and not cells.hasnans):

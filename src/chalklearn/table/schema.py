@@ -51,13 +51,15 @@ class Column:
         if cells.null_count() == len(cells):
             return np.full(len(cells), np.nan)
         if self.kind == "categorical" or self.kind == "ordered":
-            text = cells if isinstance(cells.dtype, pl.Enum) else as_text(cells)
-            found = text.unique().drop_nulls()
-            codes = pl.Series([self.code(name) for name in found], dtype=pl.Float64)
-            if self.categories and len(cells) >= MANY_ROWS and codes.null_count() == len(codes):
+            if not (isinstance(cells.dtype, pl.Enum) or cells.dtype.is_numeric()):
+                cells = as_text(cells)
+            found = cells.unique().drop_nulls()
+            codes = [None if name is None else self.code(name) for name in as_text(found)]
+            if self.categories and len(cells) >= MANY_ROWS and all(c is None for c in codes):
                 known = listing(list(self.categories), limit=5)
                 notice(say("table.all_unseen", name=self.name, known=known))
-            return text.replace_strict(found, codes, return_dtype=pl.Float64).to_numpy()
+            places = pl.Series(codes, dtype=pl.Float64)
+            return cells.replace_strict(found, places, return_dtype=pl.Float64).to_numpy()
         if cells.dtype == pl.String or cells.dtype in (pl.Categorical, pl.Enum):
             cells = parse_column(cells.cast(pl.String), self.kind)
         if (cells.dtype in (pl.Date, pl.Datetime)) != (self.kind == "date"):

@@ -12,7 +12,7 @@ from sklearn.base import ClassifierMixin
 from chalklearn.compute import count_threads
 from chalklearn.estimator import Estimator, Heading, Rows
 from chalklearn.language import ChalkError, Message, listing, suggestion
-from chalklearn.table.intake import Array, as_one_row, as_source
+from chalklearn.table.intake import Array
 from chalklearn.table.spelling import label_value
 from chalklearn.trees import storage
 from chalklearn.trees.cost_complexity import CostComplexity
@@ -55,13 +55,12 @@ class TreeEstimator(Estimator):
         return self._remember(heading, rows, validation)
 
     def predict(self, X: Any) -> Array:
-        heading = self._fitted()
-        matrix, classes = self._encode(heading.schema, as_source(X)), heading.classes
+        matrix, classes = self._matrix(X), self.heading_.classes
         return predict(self.tree_, matrix, self.n_jobs, classes.labels if classes else None)
 
     def apply(self, X: Any) -> Array:
         """The number of each row's leaf; or of the node where a gap divides the row."""
-        matrix = self._encode(self._fitted().schema, as_source(X))
+        matrix = self._matrix(X)
         return look_up(self.tree_, matrix, self.tree_.number, self.n_jobs)[0]
 
     def get_n_leaves(self) -> int:
@@ -130,9 +129,7 @@ class TreeEstimator(Estimator):
         """The path of one row, drawn on the tree. `full` unfolds a large tree."""
         from chalklearn.trees.explain.path import explain_path
 
-        heading, source = self._fitted(), as_one_row(row)
-        matrix = self._encode(heading.schema, source)
-        return explain_path(heading, self.tree_, matrix, heading.schema.unseen(source), full)
+        return explain_path(self._fitted(), self.tree_, *self._one_row(row), full)
 
     def _settings(self, heading: Heading, rows: Rows) -> Settings:
         """What is particular to the algorithm."""
@@ -240,7 +237,7 @@ class TreeEstimator(Estimator):
 class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         """Each class's share of the leaf's training weight, in the order of `classes_`."""
-        matrix = self._encode(self._fitted().schema, as_source(X))
+        matrix = self._matrix(X)
         return predict_shares(self.tree_, matrix, self.n_jobs)
 
     def predict_log_proba(self, X: Any) -> Array:

@@ -83,7 +83,9 @@ def prepare(
     task = task or infer_task(y)
     if task == "regress" and not y.dtype.is_numeric():
         raise ChalkError("table.target_not_numbers", name=target)
-    if task == "classify" and (y.dtype.is_temporal() or (y.dtype.is_float() and (y % 1 != 0).any())):
+    if task == "classify" and (
+        y.dtype.is_temporal() or (y.dtype.is_float() and (y % 1 != 0).any())
+    ):
         y = as_text(y)
 
     identifiers = [name for name in columns if name not in kept and is_identifier(columns[name])]

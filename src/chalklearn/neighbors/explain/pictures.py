@@ -83,7 +83,7 @@ def star(x: float, y: float) -> Points:
 def true_aspect(memory: Memory, canvas: Canvas) -> float | None:
     """The one that shows distances as the model measures them, unless it would make a strip."""
     (across, up), factor = (span.high - span.low for span in canvas.spans), memory.metric.factor
-    aspect = float(factor[canvas.columns[1]] / factor[canvas.columns[0]])
+    aspect = float(factor[canvas.columns[1]] / (factor[canvas.columns[0]] or math.inf))
     return aspect if 1 / MOST_STRETCH < aspect * up / across < MOST_STRETCH else None
 
 
@@ -91,7 +91,7 @@ def ball(memory: Memory, query: Array, radius: float) -> Array | None:
     """The places in a plane of two number columns that are `radius` from the query."""
     metric = memory.metric
     is_plane = len(query) == 2 and not (metric.is_category.any() or np.isnan(query).any())
-    if not is_plane or metric.power == COSINE:
+    if not (is_plane and metric.factor.all()) or metric.power == COSINE:
         return None
     angles = np.linspace(0, 2 * math.pi, 121)  # a multiple of 8 steps, so that corners are sharp
     ring = np.column_stack([np.cos(angles), np.sin(angles)])

@@ -30,11 +30,6 @@ def explain_prediction(
     found = memory.neighbours(query, max(shown, nearby(memory)), 1)
     nearest, rows = found.first(k), found.rows[0]
     answer = _answer(heading, memory, nearest)
-    result = Sentence(say("neighbors.answer", target=heading.target, answer=answer), "result")
-    notices = [
-        Sentence(say("neighbors.unseen", name=name, value=values[0]), "notice")
-        for name, values in unseen.items()
-    ]
     far = [denoised(d, NOISE * (memory.metric.power == COSINE)) for d in found.distances[0]]
     shown_far = lengths(far)
 
@@ -71,10 +66,9 @@ def explain_prediction(
         deciding = [Sentence(say("neighbors.mean_wins", target=heading.target, answer=answer))]
     fourth = say("neighbors.step_count") if heading.classes else say("neighbors.step_average")
     return Working(
-        say("neighbors.why"),
+        say("why"),
         [
-            result,
-            *notices,
+            *heading.verdict(answer, unseen),
             Section("distances", say("neighbors.step_distances"), measuring),
             Section("sort", say("neighbors.step_sort"), sorting),
             Section("take", say("neighbors.step_take"), taking),

@@ -67,7 +67,8 @@ class Reading:
         j = int(recipe.source[axis])
         if self.tree.is_textbook:
             return j, float(self.index.metric.matrix[self.own_rows(node)[0], j])
-        return j, float(self.tree.nodes.split[node] / recipe.factor[axis] + recipe.centre[axis])
+        offset = self.tree.nodes.split[node] / (recipe.factor[axis] or 1)
+        return j, float(offset + recipe.centre[axis])
 
     def test(self, node: int) -> Value:
         """What sends a query to the left."""

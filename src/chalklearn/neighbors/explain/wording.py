@@ -62,7 +62,7 @@ def cell_of(heading: Heading, j: int, cell: float, others: Iterable[float] = ())
     """A cell of a matrix, with the digits that tell it from `others`."""
     column = heading.schema.columns[j]
     if cell != cell:
-        return say("neighbors.missing")
+        return say("missing")
     if column.kind == "numeric":
         return quantity(cell, [other for other in others if other == other])
     return column.decode(cell)

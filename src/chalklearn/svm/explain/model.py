@@ -68,7 +68,8 @@ def clean_line(model: Fitted) -> tuple[Array, Array]:
     design, scaled = machines.design, machines.w[:, [t.place for t in machines.design.terms]]
     reach = math.sqrt(machines.points.norms.max(initial=0))
     is_nothing = np.abs(scaled).max(axis=1, initial=0) * reach < model.outcome.conflict
-    w = np.where(is_nothing[:, None] | (np.abs(scaled) * reach < f.NOISE), 0.0, w)
+    least = np.clip(100 * model.outcome.conflict, f.NOISE, 1e-6)[:, None]
+    w = np.where(is_nothing[:, None] | (np.abs(scaled) * reach < least), 0.0, w)
     offset = np.abs(machines.w[:, : len(design.numeric)]) @ np.abs(
         (design.origin / design.scaling.spread)[design.numeric]
     )
