@@ -100,6 +100,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _name_rows(self, numbers: Array) -> None:
         """After `fit`: the number of each training row in the file that it was taken from."""
 
+    def _chosen(self) -> dict[str, Any]:
+        """The values in use, for the parameters that `fit` may choose."""
+        return {}
+
     def _validation_share(self) -> float:
         """The share of its rows that `fit` has to hold out if it is given no validation rows."""
         return 0.0

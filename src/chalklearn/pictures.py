@@ -120,6 +120,14 @@ class Canvas:
         """The x and the y of some of the rows."""
         chosen = self.rows.take(np.asarray(indices, int))
         x, y, *_ = [*chosen.matrix[:, self.columns].T, chosen.target]
+        # Rows of different classes in one category would hide each other, so they stand abreast.
+        count = len(self.heading.labels)
+        if count and len(self.spans) == 2:
+            aside = (chosen.target - (count - 1) / 2) * min(0.16, 0.7 / count)
+            if self.spans[0].column.categories:
+                x = x + aside
+            elif self.spans[1].column.categories:
+                y = y + aside
         return x.tolist(), y.tolist()
 
     def points(self, numbered: bool = False) -> list[Layer]:

@@ -81,7 +81,10 @@ def oracle(X, queries, categorical=(), scale=True, metric="minkowski", p=2):
 
     def mean_distance(j):
         pairs = [apart(j, a, b) for a, b in combinations(known[j], 2)]
-        return math.fsum(pairs) / max(len(pairs), 1)
+        top, q = max(pairs, default=0), min(p, 4)
+        return top and top * (math.fsum((pair / top) ** q for pair in pairs) / len(pairs)) ** (
+            1 / q
+        )
 
     gaps = [mean_distance(j) for j in range(X.shape[1])]
 

@@ -4,6 +4,7 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -175,3 +176,36 @@ def test_auto_on_the_smallest_tables(rows):
     assert model.n_neighbors_ <= max(rows - 1, 1) and "k = " in model.explain_fit(X, y).to_text(
         "en"
     )
+
+
+@pytest.mark.parametrize("p", [1, 2, 3])
+def test_rows_that_are_all_gaps_are_nobodys_neighbours(p):
+    X = np.random.default_rng(0).normal(size=(700, 100))
+    X[:5] = np.nan
+    assert ck.KNNClassifier(p=p).fit(X[:600], np.arange(600) % 2).kneighbors(X[600:])[1].min() >= 5
+
+
+def test_rows_at_right_angles_tie(tier):
+    model = ck.KNNClassifier(1, metric="cosine", scale=False)
+    assert model.fit([[1, 2, 0, 0], [1, 1, 0, 0]], ["a", "b"]).predict([[0, 0, 1, 2]]) == "a"
+
+
+@pytest.mark.parametrize("holdout", [True, False])
+def test_the_workflow_shuffles_a_sorted_table_of_repeats(holdout):
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(0, 2, (2, 6000))
+    y = np.where(rng.random(6000) < 0.8, a, 1 - a)
+    table = pl.DataFrame({"a": a, "b": b, "y": y}).sort("y")
+    outcome = ck.fit_table(table, "y", model="knn", holdout=holdout)
+    assert min(outcome.summary()[part]["accuracy"] for part in ("train", "test")) > 0.75
+    assert outcome.summary()["chosen"] == {"n_neighbors": outcome.model.n_neighbors_}
+    assert "shuffled" in outcome.report().to_text("en")
+
+
+@given(st.integers(0, 999), st.sampled_from([0, 1.7e9]), st.sampled_from([1e-170, 0.1, 1, 1e170]))
+def test_the_matrix_product_loses_no_neighbour(seed, offset, unit):
+    X = np.random.default_rng(seed).integers(0, 6, (220, 4)) * float(unit) + offset
+    X[0] += 1e6 * unit * (seed % 2)  # the origin of the product, far from all the rest
+    metric = ck.KNNRegressor(scale=seed % 3 > 0).fit(X[:200], np.zeros(200)).memory_.metric
+    distances = metric.distances(X[200:])
+    assert (metric.nearest(X[200:], 7).rows == distances.argsort(kind="stable")[:, :7]).all()

@@ -49,12 +49,12 @@ def test_the_five_steps_on_a_mixed_row():
     working = ck.KNNClassifier(3).fit(X, y).explain_prediction(row)
     # 5 sunny, 4 overcast and 5 rainy days make 65 unlike pairs of 91.
     outlook, temperature, _, windy = rows_of(working, "distances.pair")
-    assert outlook == ["outlook", "new category", "rain", None, None, approx(65 / 91)]
+    assert outlook == ["outlook", "new category", "rain", None, None, approx((65 / 91) ** 0.5)]
     assert temperature[-1] == approx(1 / X["temperature"].std(ddof=0)) and windy[-1] == 0
     assert rows_of(working, "count.votes") == [["no", "14, 6", 2], ["yes", "12", 1]]
     assert result_of(working, "count.class-0") == approx(2 / 3)
     for words in (
-        "“fog” in column “outlook” was never seen",
+        "“fog” in column “outlook”",
         "Row 11 is just as near as row 6",
         "mean difference",
     ):
@@ -65,7 +65,7 @@ def test_the_five_steps_on_a_mixed_row():
 @pytest.mark.parametrize(
     ("parameters", "X", "query", "words"),
     [
-        ({"n_neighbors": 2}, [0, 10], 9, "The vote is tied between b, a"),
+        ({"n_neighbors": 2}, [0, 10], 9, "These classes tie in the vote: b, a"),
         ({"n_neighbors": 1, "scale": False}, [0.1, 0.3], 0.2, "but for the computer's rounding"),
         ({"n_neighbors": 2, "scale": False}, [0.1, 0.3], 0.2, "Rows 2 and 1 look equally far"),
         ({"n_neighbors": 2, "weights": "distance"}, [0, 10], 0, "each row at distance 0 weighs 1"),

@@ -64,6 +64,18 @@ def test_files_of_format_1_still_open(name):
     assert model.explain_fit(X, y).find("node-1")
 
 
+LATER = json.loads((STORED / "neighbors-and-svm-1.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", LATER)
+def test_stored_neighbours_and_machines_still_open(name):
+    """Nor must these be written again."""
+    (X, y), model = book(LATER[name]["table"]), ck.load(STORED / f"{name}-1.chalk")
+    values = getattr(model, LATER[name]["method"])(X[:: len(X) // 8])
+    np.testing.assert_allclose(values, LATER[name]["values"], rtol=1e-9)
+    assert model.explain_fit(X, y).find("steps")
+
+
 @pytest.fixture
 def saved(tmp_path):
     ck.save(ck.CARTClassifier().fit(*book("watermelon_3.0")), tmp_path / "m.chalk")

@@ -37,14 +37,15 @@ INDEX = ir.IntType(32)
 class Vector(types.Type):
     def __init__(self, element: Any, count: int) -> None:
         self.element, self.count = element, count
-        super().__init__(f"Vector({element}, {count})")  # type: ignore[no-untyped-call]
+        super().__init__(f"Vector({element}, {count})")
 
 
 @register_model(Vector)
 class VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Vector) -> None:
         element = manager.lookup(kind.element).get_value_type()
-        super().__init__(manager, kind, ir.VectorType(element, kind.count))
+        vector = ir.VectorType(element, kind.count)
+        super().__init__(manager, kind, vector)  # type: ignore[no-untyped-call]
 
 
 def _of(array: Any) -> Vector | None:

@@ -65,7 +65,7 @@ class Scaling:
         """In the column's own terms, and with the digits that its spread calls for."""
         mean, spread = float(self.mean[j]), float(self.spread[j])
         if column.kind == "date":
-            return column.decode(round(mean) if spread > 10 else round(mean * 86_400) / 86_400)
+            return column.decode(round(mean * 86_400) / 86_400)
         if self.on and abs(mean) < 1e-12 * spread:
             return 0
         return quantity(mean, [mean + spread / 1000] * self.on)

@@ -148,6 +148,9 @@ class KNNEstimator(Estimator):
             raise ChalkError("neighbors.row_numbers", has=numbers.size, rows=self.n_samples_fit_)
         return replace(self.memory_, numbers=numbers)
 
+    def _chosen(self) -> dict[str, Any]:
+        return {"n_neighbors": self.n_neighbors_}
+
     def _name_rows(self, numbers: Array) -> None:
         self.memory_ = self._numbered(numbers)
 

@@ -27,7 +27,7 @@ from chalklearn.neighbors.kernels.layout import (
 from chalklearn.neighbors.kernels.products import multiply
 from chalklearn.neighbors.kernels.screening import sweep
 from chalklearn.neighbors.kernels.walking import walk
-from chalklearn.neighbors.metric import BLOCK_PAIRS, Metric, frozen, nearest
+from chalklearn.neighbors.metric import BLOCK_PAIRS, Metric, frozen
 from chalklearn.neighbors.sketching import (
     Crew,
     Sketcher,
@@ -138,8 +138,9 @@ class Index:
         """The lesson's own method: all the distances, sorted, for a few queries at a time."""
         count, parts = len(self.metric.matrix), []
         step = max(BLOCK_PAIRS // count, min(8, 2**22 // self.metric.matrix.size), 1)
+        step = max(step, min(2**19 // count, 256)) if self.metric.is_plain else step
         for first in range(0, len(queries), step):
-            parts.append(nearest(self.metric.distances(queries[first : first + step]), k))
+            parts.append(self.metric.nearest(queries[first : first + step], k))
             meter.advance(len(parts[-1].rows))
         return Found(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -147,6 +148,8 @@ class Index:
         count, columns = self.metric.matrix.shape
         is_quick = self.metric.power in QUICK_POWERS
         seconds = count * (queries + 2) * (columns * (2e-9 if is_quick else 2e-8) + 4e-9)
+        if self.metric.is_plain:
+            seconds = count * (queries + 2) * (columns * 1e-10 + 6e-9)
         likely: Kernel[..., Any] = multiply if self._can_multiply else sweep
         if self.algorithm == "kd_tree" or (self.algorithm == "auto" and columns <= FEW_COLUMNS):
             likely = walk

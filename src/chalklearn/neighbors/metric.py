@@ -1,16 +1,20 @@
 """How two rows are compared: the scaling, categories, gaps, and the choice of distance."""
 
+import math
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from chalklearn.features.scaling import Scaling
-from chalklearn.neighbors.kernels.distance import distance
+from chalklearn.neighbors.kernels.distance import SAFE_HIGH, SAFE_LOW, distance
 from chalklearn.neighbors.kernels.layout import COSINE, Array, Found, Space
 
 BLOCK_PAIRS = 2**15  # a block of distances stays in the processor's cache
 LEAST_POWER = 0.1  # below it, a p-th root soon overflows
+MOST_GAP_POWER = 4.0  # higher means near the whole range, and one gap would hide every other column
+QUANTILES = 500
+MOST_COPIED = 2**22  # cells
 
 
 class Metric:
@@ -61,22 +65,20 @@ class Metric:
         return Space(self.rows, self.factor, self.is_category, gap, self.power)
 
     def mean_distance(self, j: int) -> float:
-        """Between two training rows that have a value in column j; 0 if there are no two.
+        """(The mean of δᵖ)^(1/p) between two training rows that have a value in column j, so that
+        a gap adds to a distance what a value does on average. 0 if there are no two.
 
-        The step from the i-th smallest of n values to the next lies between i·(n − i) pairs.
+        The plain mean would add less, and rows that are mostly gaps would be everyone's neighbours.
         """
         if j not in self._mean_distances:
-            cells = self.matrix[:, j]
+            cells, power = self.matrix[:, j], min(self.power, MOST_GAP_POWER)
             cells = cells[~np.isnan(cells)]
-            pairs = max(len(cells) * (len(cells) - 1), 1)
             if self.is_category[j]:
                 sizes = np.bincount(cells.astype(np.int64))
-                mean = (sizes * (len(cells) - sizes)).sum() / pairs
+                share = (sizes * (len(cells) - sizes)).sum() / max(len(cells) * (len(cells) - 1), 1)
+                self._mean_distances[j] = float(share ** (1 / power))
             else:
-                below = np.arange(1.0, len(cells))
-                steps = np.diff(np.sort(cells) / 2) * self.factor[j]
-                mean = 4 * float((steps * (below * (len(cells) - below) / pairs)).sum())
-            self._mean_distances[j] = float(mean)
+                self._mean_distances[j] = _mean_apart(cells / 2, power) * float(self.factor[j]) * 2
         return self._mean_distances[j]
 
     def vectors(self, matrix: Array) -> Array:
@@ -109,6 +111,50 @@ class Metric:
                 result[:, -1], result[:, j] = result[:, j], block[:, j]
         return placed
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the distance is Euclid's, on numbers with no gaps, and few enough to copy."""
+        is_small = self.matrix.size <= MOST_COPIED
+        return self.power == 2 and is_small and not (self.is_category.any() or self.has_gaps.any())
+
+    def nearest(self, queries: Array, k: int) -> Found:
+        """For a few placed queries, with NumPy alone."""
+        rows = self._shortlist(queries, k) if self.is_plain else None
+        if rows is None:
+            return nearest(self.distances(queries), k)
+        with np.errstate(all="ignore"):
+            which = np.arange(len(queries))[:, None]
+            found = nearest(distance(self.space(queries), queries, which, rows), k)
+        return Found(found.distances, np.take_along_axis(rows, found.rows, 1))
+
+    def _shortlist(self, queries: Array, k: int) -> Array | None:
+        """Rows, in order, among which each query's nearest must be; None if that saves little.
+
+        ‖a − b‖² = ‖a‖² − 2a·b + ‖b‖² takes one matrix product, but loses digits. So all that come
+        within its worst rounding of the k-th are kept.
+        """
+        rows, squares = self._centred
+        with np.errstate(all="ignore"):
+            asked = (queries - self.matrix[0]) * self.factor
+            rough = squares + (-2 * asked) @ rows.T
+            size = squares.max() + (asked * asked).sum(axis=1, keepdims=True)
+            edge = np.partition(rough, k - 1, axis=1)[:, k - 1 : k]
+            is_near = rough <= edge + size * (8 * (rows.shape[1] + 8) * np.finfo(float).eps)
+        counts = np.count_nonzero(is_near, axis=1)
+        if not (SAFE_LOW < size.min() <= size.max() < SAFE_HIGH and counts.max() < len(rows) / 4):
+            return None
+        if counts.min() < counts.max():  # the shorter lists are filled up with other rows
+            spare = counts.max() - counts[:, None]
+            first = is_near[:, : counts.max()]
+            first |= (~first).cumsum(axis=1) <= spare
+        return np.nonzero(is_near)[1].reshape(len(queries), -1)
+
+    @cached_property
+    def _centred(self) -> tuple[Array, Array]:
+        with np.errstate(all="ignore"):
+            rows = (self.matrix - self.matrix[0]) * self.factor
+            return rows, np.einsum("ij,ij->i", rows, rows)
+
     def distances(self, queries: Array) -> Array:
         """From each of a few placed queries to every training row."""
         space, count = self.space(queries), len(self.matrix)
@@ -119,6 +165,25 @@ class Metric:
                 rows = np.arange(at, min(at + step, count))
                 result[:, at : at + step] = distance(space, queries, which, rows)
         return result
+
+
+def _mean_apart(cells: Array, power: float) -> float:
+    """For p = 1, the step from the i-th smallest of n values to the next lies between i·(n − i)
+    pairs. For p = 2, the mean square is twice the variance. Other powers try the pairs.
+    """
+    cells, count = np.sort(cells), len(cells)
+    if count < 2 or not (unit := float(cells[-1] - cells[0])):
+        return 0.0
+    cells = (cells - cells[0]) / unit
+    if power == 1:
+        below = np.arange(1.0, count)
+        return float((np.diff(cells) * below * (count - below)).sum()) / math.comb(count, 2) * unit
+    if power == 2:
+        return math.sqrt(2 * cells.var(ddof=1)) * unit
+    if count > QUANTILES:
+        cells = cells[(2 * np.arange(QUANTILES) + 1) * count // (2 * QUANTILES)]
+    total = (np.abs(cells[:, None] - cells) ** power).sum()
+    return float(total / (len(cells) * (len(cells) - 1))) ** (1 / power) * unit
 
 
 def nearest(distances: Array, k: int) -> Found:

@@ -216,6 +216,9 @@ class SVMEstimator(Estimator):
         """The rest of the recipe."""
         raise NotImplementedError
 
+    def _chosen(self) -> dict[str, Any]:
+        return {"kernel": self.kernel_, "C": self.C_, "gamma": self.gamma_}
+
     def _name_rows(self, numbers: Array) -> None:
         self.fitted_ = self.fitted_.named(numbers)
 

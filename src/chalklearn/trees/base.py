@@ -158,6 +158,9 @@ class TreeEstimator(Estimator):
         if self.ccp_alpha and self.pruning not in (None, "ccp"):
             raise ChalkError("trees.two_prunings", pruning=self.pruning)
 
+    def _chosen(self) -> dict[str, Any]:
+        return {"ccp_alpha": self.ccp_alpha_}
+
     def _validation_share(self) -> float:
         self._check_parameters()
         return self.validation_fraction if self.pruning in ("pre", "rep") else 0.0

@@ -52,6 +52,8 @@ def with_predictions(model: "Estimator", table: LoadedTable, chances: bool = Fal
     heading, X = model.heading_, features_of(model, table)
     if chances and heading.classes and not hasattr(model, "predict_proba"):
         raise ChalkError("workflow.no_probabilities")
+    if chances and not heading.classes:
+        notice(say("workflow.no_classes"))
     answers = model.predict(X)
     for name, values in heading.schema.unseen(as_source(X)).items():
         notice(say("workflow.unseen", name=name, values=listing(list(values), limit=5)))

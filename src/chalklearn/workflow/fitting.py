@@ -29,6 +29,7 @@ from chalklearn.workflow.scoring import Trial
 from chalklearn.workflow.screening import Task
 
 SMALL = 50  # a table with fewer rows is learned whole
+ALIKE = 0.3  # the correlation of one row's target with the next that counts as sorted
 DEFAULT_SPLIT = (6, 2, 2)
 
 
@@ -78,6 +79,11 @@ def fit_table(
         how = parts.how if len(parts.test) else say("workflow.scored_by_folds")
         how = listing([how, say("workflow.needs_validation")], "space")
         parts = Parts(parts.train[train], parts.train[validation], parts.test, how)
+    order = np.arange(len(problem.rows))
+    if LEARNERS[model].minds_order and _is_sorted_with_repeats(problem):
+        order = np.random.RandomState(seed).permutation(order)
+        how = listing([parts.how, say("workflow.shuffled")], "space")
+        parts = parts._replace(train=_arranged(parts.train, order), how=how)
     arguments = _validation_arguments(estimator, problem, parts)
     estimator.fit(*problem.part(parts.train), **arguments)
     estimator._name_rows(problem.rows[parts.train] + 1)
@@ -90,7 +96,7 @@ def fit_table(
     if len(parts.test):
         test = _trial(estimator, problem, parts.train, parts.test)
     else:
-        test = _cross_validated(estimator, problem, seed)
+        test = _cross_validated(estimator, problem, order, seed)
     if test is None:
         notice(say("workflow.no_score"))
     return Outcome(estimator, model, problem, parts, arguments, test, others, task is None)
@@ -146,6 +152,17 @@ def _parts(
     return Parts(train, validation, test, how)
 
 
+def _is_sorted_with_repeats(problem: Problem) -> bool:
+    """Whether the earliest of many equal rows would not be a fair sample of them."""
+    truth = problem.coded[0] - problem.coded[0].mean()
+    is_sorted = len(truth) >= SMALL and truth[1:] @ truth[:-1] > ALIKE * (truth @ truth)
+    return bool(is_sorted) and problem.X.n_unique() <= len(truth) / 2
+
+
+def _arranged(rows: Array, order: Array) -> Array:
+    return rows[np.argsort(order[rows], kind="stable")]
+
+
 def _validation_arguments(estimator: Estimator, problem: Problem, parts: Parts) -> dict[str, Any]:
     """The validation rows, for a learner that makes choices on them."""
     if not len(parts.validation) or "X_val" not in inspect.signature(estimator.fit).parameters:
@@ -160,7 +177,9 @@ def _trial(estimator: Estimator, problem: Problem, learned: Array, scored: Array
     return Trial(truth[scored], answers, _baseline(truth[learned], labels, len(scored)), labels)
 
 
-def _cross_validated(estimator: Estimator, problem: Problem, seed: int) -> Trial | None:
+def _cross_validated(
+    estimator: Estimator, problem: Problem, order: Array, seed: int
+) -> Trial | None:
     """Each fold repeats all of the learning, its choice of pruning included. None if a fold's rows
     are too few for the settings: a score from the other folds, or other settings, would mislead.
 
@@ -179,7 +198,7 @@ def _cross_validated(estimator: Estimator, problem: Problem, seed: int) -> Trial
         fold = _without_classes(estimator, {label_value(label) for label in absent})
         with without_notices():
             try:
-                fold.fit(*problem.part(train))
+                fold.fit(*problem.part(_arranged(train, order)))
             except ChalkError:
                 return None
             answers[test] = _trial(fold, problem, train, test).answers

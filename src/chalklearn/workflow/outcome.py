@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from chalklearn.estimator import Estimator
 from chalklearn.language import Message, Value, listing, say
 from chalklearn.table.intake import Array
-from chalklearn.workflow.parameters import plain_parameters
+from chalklearn.workflow.parameters import chosen_parameters, plain_parameters
 from chalklearn.workflow.preparing import Problem
 from chalklearn.workflow.registry import report_options
 from chalklearn.workflow.scoring import Trial, score_section
@@ -42,6 +42,7 @@ class Outcome:
         return {
             "model": self._name,
             "parameters": plain_parameters(self.model),
+            "chosen": chosen_parameters(self.model),
             "task": problem.task,
             "target": problem.y.name,
             "features": problem.X.columns,

@@ -18,6 +18,10 @@ def plain_parameters(model: Estimator) -> dict[str, Any]:
     return {name: _plain(value) for name, value in model.get_params().items()}
 
 
+def chosen_parameters(model: Estimator) -> dict[str, Any]:
+    return {name: _plain(value) for name, value in model._chosen().items()}
+
+
 def restored(value: Any) -> Any:
     """The parameters, or one of them, from what `plain_parameters` gave."""
     match value:

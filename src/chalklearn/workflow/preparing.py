@@ -37,7 +37,7 @@ class Problem:
 
     def part(self, places: Array) -> tuple[Source, pl.Series]:
         """X and y for some of `rows`, given by their places in it."""
-        X = self.X if len(places) == len(self.X) else self.X[places]
+        X = self.X if np.array_equal(places, np.arange(len(self.X))) else self.X[places]
         return Source(X, X.columns, self.ordered), self.y.gather(places)
 
     @cached_property

@@ -15,13 +15,15 @@ if TYPE_CHECKING:
 class Learner(NamedTuple):
     """The folder whose estimators.py has the classes, and the class for each task.
 
-    `defaults` are parameters that the workflow gives unless the user sets them.
+    `defaults` are parameters that the workflow gives unless the user sets them. `minds_order` says
+    that the learner breaks ties by the order of the rows.
     """
 
     family: str
     classifier: str | None
     regressor: str | None = None
     defaults: Mapping[str, Any] = MappingProxyType({})
+    minds_order: bool = False
 
     @property
     def classes(self) -> list[str]:
@@ -36,7 +38,9 @@ LEARNERS = {
     "id3": Learner("trees", "ID3Classifier"),
     "c45": Learner("trees", "C45Classifier"),
     "cart": Learner("trees", "CARTClassifier", "CARTRegressor"),
-    "knn": Learner("neighbors", "KNNClassifier", "KNNRegressor", defaults={"n_neighbors": "auto"}),
+    "knn": Learner(
+        "neighbors", "KNNClassifier", "KNNRegressor", {"n_neighbors": "auto"}, minds_order=True
+    ),
     "svm": Learner("svm", "SVMClassifier", "SVMRegressor"),
 }
 

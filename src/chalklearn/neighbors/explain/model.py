@@ -113,7 +113,8 @@ def _choice(heading: Heading, memory: Memory, choice: Choice, full: bool) -> lis
     method += [say("neighbors.sampled", asked=choice.queries, rows=count)] * (
         choice.queries < count
     )
-    reading = [say("neighbors.small_k"), say("neighbors.large_k")]
+    reading = [say("neighbors.small_k") if heading.classes else say("neighbors.small_k_number")]
+    reading.append(say("neighbors.large_k"))
     reading += [say("neighbors.own_weight")] * memory.by_distance
     result = [say("neighbors.best_k", k=memory.k, error=shown(least, errors))]
     result += [say("neighbors.tied_ks", ks=listing(tied[1:], limit=8))] * (len(tied) > 1)

@@ -33,7 +33,7 @@ def explain_prediction(
     far = [denoised(d, NOISE * (memory.metric.power == COSINE)) for d in found.distances[0]]
     shown_far = lengths(far)
 
-    example = min(int(np.count_nonzero(np.array(far) == 0)), k - 1)  # a row of zeros shows little
+    example = int(np.argmax(np.array(far) > 0))  # a row of zeros shows little
     measuring: list[Block] = [
         *memory.metric.scaling.blocks(heading.schema, full),
         Sentence(distance_rules(memory)),

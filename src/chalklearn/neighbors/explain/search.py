@@ -6,7 +6,7 @@ import numpy as np
 
 from chalklearn.estimator import Heading
 from chalklearn.language import Value, listing, quantity, say
-from chalklearn.neighbors.explain.pictures import MOST_NAMES, ball, ink_line, star
+from chalklearn.neighbors.explain.pictures import MOST_NAMES, ball, ink_line, nearby, star
 from chalklearn.neighbors.explain.tree import MOST_NODES, SHOWN_NODES, Reading
 from chalklearn.neighbors.kernels.distance import apart, distance
 from chalklearn.neighbors.kernels.layout import (
@@ -47,23 +47,32 @@ def search_section(heading: Heading, memory: Memory, query: Array, full: bool) -
     some = say("neighbors.some_steps", shown=len(shown), count=len(steps))
     measured = np.concatenate([reading.own_rows(n) for event, n, _ in steps if event == MEASURED])
     visited = {node for event, node, _ in shown if event != BOX_TOO_FAR}
+    method, count = [say("neighbors.walk", k=memory.k)], len(tree.nodes.order)
+    method += [say("neighbors.walk_scaled")] * memory.metric.is_scaled
+    saving = say("neighbors.measured", measured=len(measured), rows=count)
     blocks: list[Block] = [
-        Sentence(say("neighbors.walk", k=memory.k)),
+        Sentence(listing(method, "space")),
         Table("search.steps", header, lines, some if len(shown) < len(steps) else None),
-        Sentence(say("neighbors.measured", measured=len(measured), rows=len(tree.nodes.order))),
+        Sentence(saving if len(measured) < count else say("neighbors.measured_all")),
         reading.picture(
             "search.tree", say("neighbors.visited"), MOST_NODES if full else SHOWN_NODES, visited
         ),
     ]
     ring = ball(memory, query[0], steps[-1][2])
-    if canvas := reading.canvas(query if ring is None else ring):
+    near = memory.neighbours(query, nearby(memory), 1).rows[0]
+    is_few = len(measured) <= MOST_NAMES
+    rows = np.union1d(near, measured) if is_few else near
+    caption = [say("neighbors.walk_plot")]
+    caption += [say("neighbors.walk_close")] * (len(rows) < len(memory.target))
+    if canvas := reading.canvas(query if ring is None else ring, rows):
         layers: list[Layer] = [star(*query[0])]
         if ring is not None:
             layers.append(ink_line(ring))
-        if len(measured) <= MOST_NAMES:
+        if is_few:
             label, order = say("neighbors.in_order"), list(range(1, len(measured) + 1))
-            layers.append(Points(*canvas.at(measured), label=label, mark="ring", names=order))
-        blocks.append(reading.cells_plot("search.plot", say("neighbors.walk_plot"), canvas, layers))
+            at = canvas.at(np.searchsorted(rows, measured))
+            layers.append(Points(*at, label=label, mark="ring", names=order))
+        blocks.append(reading.cells_plot("search.plot", listing(caption, "space"), canvas, layers))
     return [Section("search", say("neighbors.searching_tree"), blocks)]
 
 
@@ -71,6 +80,8 @@ def _action(reading: Reading, query: Array, event: int, node: int, far: float) -
     """What was done comes from the log. Only the distances beside it are measured here."""
     if event in (LEFT, RIGHT):
         test = reading.test(node)
+        if math.isnan(query[0, reading.split(node)[0]]):
+            return say("neighbors.go_either", test=test)
         return say("neighbors.go_left" if event == LEFT else "neighbors.go_right", test=test)
     if event == BOX_TOO_FAR:
         return say("neighbors.box_too_far")

@@ -118,25 +118,32 @@ class Reading:
                     waiting.append((child, len(drawn) - 1, word))
         return Tree(id, drawn, caption)
 
-    def canvas(self, include: Array | None = None) -> Canvas | None:
+    def canvas(self, include: Array | None = None, rows: Array | None = None) -> Canvas | None:
         """None unless the tree cuts a plane of two number columns."""
         columns, metric = self.heading.schema.columns, self.index.metric
         if len(columns) != 2 or any(c.categories for c in columns) or metric.power == COSINE:
             return None
         has_gaps = metric.has_gaps.any() or (include is not None and np.isnan(include).any())
-        return None if has_gaps else Canvas.of(self.heading, self.memory.rows, [0, 1], include)
+        drawn = self.memory.rows if rows is None else self.memory.rows.take(rows)
+        return None if has_gaps else Canvas.of(self.heading, drawn, [0, 1], include)
 
     def cells_plot(self, id: str, caption: Value, canvas: Canvas, more: list[Layer]) -> Plot:
         boxes = {0: np.array([[span.low, span.high] for span in canvas.spans])}
         ends: list[list[float]] = []
-        for node in filter(self.children, self.nodes[:MOST_CUTS]):
-            j, value = self.split(node)
-            line = boxes[node].copy()
-            line[j] = value
-            ends += [*line.T.tolist(), [math.nan, math.nan]]
+        waiting = [0] if self.children(0) else []
+        for node in waiting:  # the list grows as it is read, by the cells that are in the picture
+            (j, value), cell = self.split(node), boxes[node]
+            if cell[j, 0] <= value <= cell[j, 1]:
+                line = cell.copy()
+                line[j] = value
+                ends += [*line.T.tolist(), [math.nan, math.nan]]
             for side in (LEFT, RIGHT):
-                box = boxes[int(self.tree.nodes.links[node, side])] = boxes[node].copy()
-                box[j, int(side == LEFT)] = value
+                child, box = int(self.tree.nodes.links[node, side]), cell.copy()
+                box[j, int(side == LEFT)] = np.clip(value, *cell[j])
+                is_seen = box[j, 0] < box[j, 1] and len(waiting) < MOST_CUTS
+                if child >= 0 and is_seen and self.children(child):
+                    boxes[child] = box
+                    waiting.append(child)
         cuts = [ink_line(np.array(ends), dashed=False)] if ends else []
         layers = [*cuts, *canvas.points(), *more]
         return canvas.plot(id, caption, layers, true_aspect(self.memory, canvas))

@@ -15,6 +15,7 @@ from chalklearn.neighbors.kernels.layout import COSINE, Array, Space
 # A sum of powers between these has neither overflowed nor lost digits to underflow.
 SAFE_LOW, SAFE_HIGH = 1e-280, 1e280
 PARALLEL = 1e-28  # rows of length 1 with a smaller sum of squares differ by rounding alone
+RIGHT_ANGLE = 1e-14  # and a sum this near to 2 is a right angle, so that all such rows tie
 
 
 @inlined
@@ -101,4 +102,8 @@ def cosine(space: Space, queries: Array, query: Any, row: Any) -> Any:
             total = total + where(a == b, same, ours * ours + theirs * theirs)
         else:
             total = total + (a - b) * (a - b)
-    return where((ours > 0) & (theirs > 0), where(total < PARALLEL, 0.0, total / 2), 1.0)
+    return where(
+        (ours > 0) & (theirs > 0) & (abs(total - 2) > RIGHT_ANGLE),
+        where(total < PARALLEL, 0.0, total / 2),
+        1.0,
+    )
