@@ -56,7 +56,7 @@ def test_the_five_steps_on_a_mixed_row():
     for words in (
         "“fog” in column “outlook”",
         "Row 11 is just as near as row 6",
-        "mean difference",
+        "typical difference",
     ):
         assert words in working.to_text("en")
     assert "第 11 行与第 6 行距离相同" in working.to_text("zh")
