@@ -5,8 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from chalklearn import datasets
+    from chalklearn.bayes.estimators import BayesianRegressor, NaiveBayes
     from chalklearn.language import ChalkError
     from chalklearn.neighbors.estimators import KNNClassifier, KNNRegressor
+    from chalklearn.regression.curve.estimators import CurveFit
+    from chalklearn.regression.linear.estimators import LinearRegression
+    from chalklearn.regression.logistic.estimators import LogisticRegression
     from chalklearn.svm.estimators import SVMClassifier, SVMRegressor
     from chalklearn.table.reader import read_table
     from chalklearn.trees.estimators import (
@@ -20,13 +24,18 @@ if TYPE_CHECKING:
     from chalklearn.working import Working
 
 __all__ = [
+    "BayesianRegressor",
     "C45Classifier",
     "CARTClassifier",
     "CARTRegressor",
     "ChalkError",
+    "CurveFit",
     "ID3Classifier",
     "KNNClassifier",
     "KNNRegressor",
+    "LinearRegression",
+    "LogisticRegression",
+    "NaiveBayes",
     "SVMClassifier",
     "SVMRegressor",
     "Working",

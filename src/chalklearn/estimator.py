@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -20,6 +20,7 @@ from chalklearn.table.target import (
     encode_classes,
     encode_numbers,
     encode_weights,
+    joined_classes,
     learn_classes,
     target_name,
 )
@@ -52,6 +53,13 @@ class Rows(NamedTuple):
         return self if weight is None or weight.all() else self.take(np.flatnonzero(weight))
 
 
+class Moves(NamedTuple):
+    """Where an earlier heading's codes now stand: see `Schema.places`, and likewise its classes."""
+
+    codes: list[Array]
+    classes: Array
+
+
 @dataclass(frozen=True)
 class Heading:
     """The names of things in a fitted model. `classes` is None for regression."""
@@ -70,6 +78,36 @@ class Heading:
         for name, (text, *_) in unseen.items():
             blocks.append(Sentence(say("unseen", name=name, value=text), "notice"))
         return blocks
+
+    def joined(self, other: "Heading") -> "Heading":
+        """With the categories and the classes of both."""
+        classes = self.classes and other.classes and joined_classes(self.classes, other.classes)
+        if classes and len(classes.labels) > MOST_CLASSES:
+            count = len(classes.labels)
+            raise ChalkError("too_many_classes", name=self.target, count=count, limit=MOST_CLASSES)
+        return Heading(self.schema.joined(other.schema), self.target, classes)
+
+    def moves(self, earlier: "Heading") -> Moves:
+        place = {label: code for code, label in enumerate(self.labels)}
+        classes = np.array([place[label] for label in earlier.labels], np.int64)
+        return Moves(self.schema.places(earlier.schema), classes)
+
+    def class_factors(self, given: Any, totals: Array) -> Array:
+        """Each class's weight by `class_weight`, where `totals` has the weight of its rows."""
+        factors = np.ones(len(totals))
+        if isinstance(given, str) and given == "balanced":
+            has_rows = totals > 0
+            factors[has_rows] = totals[has_rows].mean() / totals[has_rows]
+        elif isinstance(given, Mapping):
+            for label, factor in given.items():
+                if not (isinstance(factor, Real) and 0 <= float(factor) < 1e100):
+                    raise ChalkError("bad_class_weight", value=f"{label}: {factor}")
+                factors[self.class_named(label, "class_weight")] = factor
+        elif given is not None:
+            raise ChalkError("bad_class_weight", value=str(given))
+        if np.count_nonzero(totals * factors) < 2:
+            raise ChalkError("one_weighted_class")
+        return factors
 
     def class_named(self, label: Any, parameter: str) -> int:
         """The index of a class that the user names, perhaps as text where it is a number."""
@@ -150,7 +188,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         return self.heading_
 
-    def _learn_table(self, X: Any, y: Any, sample_weight: Any) -> tuple[Heading, Rows]:
+    def _learn_table(
+        self, X: Any, y: Any, sample_weight: Any, *, is_checked: bool = True, is_part: bool = False
+    ) -> tuple[Heading, Rows]:
+        """See `Schema.encode` for `is_checked`. A part of a table may have a single class."""
         if y is None:
             raise ChalkError("no_target", model=type(self).__name__)
         source = as_source(X)
@@ -159,13 +200,32 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         schema = Schema.learn(source, self.categorical, self.keep_case)
         name = target_name(y)
         classes, target = learn_classes(y) if is_classifier(self) else (None, encode_numbers(y))
-        rows = _rows(schema.encode(source), target, sample_weight)
-        if classes and len(classes.labels) == 1:
+        rows = _rows(schema.encode(source, is_checked), target, sample_weight)
+        if classes and len(classes.labels) == 1 and not is_part:
             raise ChalkError("one_class", name=name, label=label_value(classes.labels[0]))
         if classes and len(classes.labels) > MOST_CLASSES:
             count = len(classes.labels)
             raise ChalkError("too_many_classes", name=name, count=count, limit=MOST_CLASSES)
         return Heading(schema, name, classes), rows
+
+    def _learn_part(
+        self, X: Any, y: Any, sample_weight: Any, classes: Any = None
+    ) -> tuple[Heading, Rows, Moves | None]:
+        """For `partial_fit`: the heading with the part's new categories and classes, and with any
+        `classes` that are still to come; the part's rows; and, unless it is the first part, where
+        the earlier categories and classes now stand.
+        """
+        if y is None or not self.__sklearn_is_fitted__():
+            heading, earlier = self._learn_table(X, y, sample_weight, is_part=True)[0], None
+        else:
+            earlier, X = self.heading_, as_source(X)
+            self._check_width(earlier.schema, X)
+            found = learn_classes(y)[0] if earlier.classes else None
+            heading = earlier.joined(Heading(earlier.schema.grown(X, self.keep_case), "", found))
+        if classes is not None and heading.classes:
+            heading = heading.joined(replace(heading, classes=learn_classes(classes)[0]))
+        rows = self._encode_rows(heading, X, y, sample_weight)
+        return heading, rows, earlier and heading.moves(earlier)
 
     def _encode_rows(self, heading: Heading, X: Any, y: Any, sample_weight: Any = None) -> Rows:
         """More rows for a table that has been learned, such as validation rows."""
@@ -183,13 +243,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return self._matrix(source), self.heading_.schema.unseen(source)
 
     def _encode(self, schema: Schema, source: Source) -> Array:
+        self._check_width(schema, source)
+        return schema.encode(source)
+
+    def _check_width(self, schema: Schema, source: Source) -> None:
         has, needs = source.shape[1], len(schema.columns)
         if has != needs and not (schema.named and source.names):
             raise ChalkError("column_count", has=has, needs=needs, model=type(self).__name__)
-        return schema.encode(source)
 
-    def _remember(self, heading: Heading, *tables: Rows | None) -> Self:
-        self.heading_, self.fingerprint_ = heading, _fingerprint(tables)
+    def _remember(self, heading: Heading, *tables: Rows | None, fingerprint: Any = None) -> Self:
+        """A model that can tell its table in another way gives no tables, or a `fingerprint`."""
+        self.heading_ = heading
+        self.fingerprint_ = _fingerprint(tables) if fingerprint is None else fingerprint
         return self
 
     def _check_same_table(self, *tables: Rows | None) -> None:

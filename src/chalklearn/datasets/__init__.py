@@ -29,6 +29,16 @@ def _stored(file: str, *without: str) -> Callable[[], pl.DataFrame]:
     return rows
 
 
+def _naive_bayes() -> pl.DataFrame:
+    return (
+        _stored("naive_bayes.csv")().cast({"X1": pl.String}).cast({"X1": pl.Enum(["1", "2", "3"])})
+    )
+
+
+def _anscombe(number: int) -> Callable[[], pl.DataFrame]:
+    return lambda: _stored("anscombe.csv")().select(x=f"x{number}", y=f"y{number}")
+
+
 def _iris() -> pl.DataFrame:
     from sklearn.datasets import load_iris
 
@@ -61,6 +71,13 @@ _DATASETS = {
     "regression_tree": _Dataset(
         _stored("regression_tree.csv"), None, say("datasets.li_hang", table="8.2")
     ),
+    "naive_bayes": _Dataset(_naive_bayes, None, say("datasets.li_hang", table="4.1")),
+    "co2": _Dataset(_stored("co2_mauna_loa.csv"), "co2", say("datasets.co2")),
+    "celsius": _Dataset(_stored("celsius_fahrenheit.csv"), "celsius", say("datasets.celsius")),
+    **{
+        f"anscombe_{n}": _Dataset(_anscombe(n), None, say("datasets.anscombe"))
+        for n in (1, 2, 3, 4)
+    },
     "iris": _Dataset(_iris, "iris", say("datasets.iris")),
 }
 

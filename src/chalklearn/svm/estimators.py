@@ -1,7 +1,6 @@
 """Support vector machines (Cortes and Vapnik, 1995). The parameters are listed in docs/svm.md."""
 
 from collections.abc import Collection, Mapping
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -102,24 +101,7 @@ class SVMClassifier(ClassifierMixin, SVMEstimator):  # type: ignore[misc]
         if contest.is_pairwise and contest.classes > MOST_PAIRED_CLASSES:
             raise ChalkError("svm.too_many_pairs", count=contest.classes, limit=MOST_PAIRED_CLASSES)
         totals = np.bincount(rows.target, rows.weight, contest.classes)
-        factors = self._class_factors(heading, totals)
-        if np.count_nonzero(totals * factors) < 2:
-            raise ChalkError("svm.one_weighted_class")
-        return contest, float(self.C), factors, 0.0
-
-    def _class_factors(self, heading: Heading, totals: Array) -> Array:
-        given, factors = self.class_weight, np.ones(len(totals))
-        if isinstance(given, str) and given == "balanced":
-            has_rows = totals > 0
-            factors[has_rows] = totals[has_rows].mean() / totals[has_rows]
-        elif isinstance(given, Mapping):
-            for label, factor in given.items():
-                if not (isinstance(factor, Real) and 0 <= float(factor) < 1e100):
-                    raise ChalkError("svm.bad_class_weight", value=f"{label}: {factor}")
-                factors[heading.class_named(label, "class_weight")] = factor
-        elif given is not None:
-            raise ChalkError("svm.bad_class_weight", value=str(given))
-        return factors
+        return contest, float(self.C), heading.class_factors(self.class_weight, totals), 0.0
 
 
 class SVMRegressor(RegressorMixin, SVMEstimator):  # type: ignore[misc]

@@ -6,7 +6,8 @@ the column's `categories`, and a gap is NaN.
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
@@ -71,6 +72,27 @@ class Column:
         if cells.dtype == pl.Duration:
             return cells.dt.total_microseconds().to_numpy() / 1e6
         return cells.cast(pl.Float64).to_numpy()
+
+    def joined(self, other: "Column") -> "Column":
+        """With the categories of both. A column that was all gaps becomes what the other is."""
+        blank = [c.kind == "categorical" and not c.categories for c in (self, other)]
+        if any(blank):
+            return other if blank[0] else self
+        new = [text for text in other.categories if self.code(text) is None]
+        is_text = {self.kind, other.kind} == {"ordered", "categorical"}
+        if (self.kind != other.kind and not is_text) or (new and self.kind == "ordered"):
+            raise ChalkError("table.other_kind", name=self.name)
+        categories = [*self.categories, *new]
+        if len(categories) > MOST_CATEGORIES:
+            count = len(categories)
+            raise ChalkError(
+                "table.many_categories", name=self.name, count=count, limit=MOST_CATEGORIES
+            )
+        for key in (float, str):  # sorted categories stay sorted
+            with suppress(ValueError):
+                if all(list(c.categories) == sorted(c.categories, key=key) for c in (self, other)):
+                    return replace(self, categories=tuple(sorted(categories, key=key)))
+        return replace(self, categories=tuple(categories))
 
     def code(self, text: str) -> int | None:
         """The category that is spelled this way, or differs only in case or outer spaces.
@@ -145,8 +167,11 @@ class Schema:
         place = {name: j for j, name in enumerate(source.names)}
         return [place[str(name)] for name in found]
 
-    def encode(self, source: Source) -> Array:
-        """A contiguous float64 matrix, in either order. It may be the user's own: do not write."""
+    def encode(self, source: Source, is_checked: bool = True) -> Array:
+        """A contiguous float64 matrix, in either order. It may be the user's own: do not write.
+
+        A caller that saves a pass by turning `is_checked` off must itself refuse infinite cells.
+        """
         positions = self.positions(source)
         numeric = all(column.kind == "numeric" for column in self.columns)
         matrix = source.numbers(positions) if numeric else None
@@ -156,10 +181,43 @@ class Schema:
                 matrix[:, j] = column.encode(source.column(positions[j], column.name))
         if not (matrix.flags.forc and matrix.flags.aligned):
             matrix = matrix.copy()
+        if is_checked:
+            self.refuse_infinite(matrix)
+        return matrix
+
+    def refuse_infinite(self, matrix: Array) -> None:
         if np.isinf(matrix).any():
             row, j = np.argwhere(np.isinf(matrix))[0]
             raise ChalkError("table.infinite_cell", name=self.names[j], row=int(row) + 1)
-        return matrix
+
+    def grown(self, source: Source, keep_case: bool) -> "Schema":
+        """With the new categories of more rows."""
+        columns = list(self.columns)
+        for j, (column, place) in enumerate(zip(self.columns, self.positions(source), strict=True)):
+            if column.kind in ("categorical", "ordered"):
+                is_codes = bool(column.categories)
+                cells = source.column(place, column.name, not is_codes)
+                found = _learn_column(cells, is_codes, place in source.ordered, keep_case)
+                columns[j] = column.joined(found)
+        return replace(self, columns=tuple(columns))
+
+    def joined(self, other: "Schema") -> "Schema":
+        """With the categories of both."""
+        if self.names != other.names:
+            raise ChalkError("table.other_columns")
+        return replace(self, columns=tuple(map(Column.joined, self.columns, other.columns)))
+
+    def places(self, earlier: "Schema") -> list[Array]:
+        """For each column, where each category of an earlier schema now stands, and last its gap.
+
+        A column that is not of categories has just the gap, at 0.
+        """
+        return [
+            np.array([*map(new.code, old.categories), len(new.categories)], np.int64)
+            if new.kind == "categorical"
+            else np.zeros(1, np.int64)
+            for new, old in zip(self.columns, earlier.columns, strict=True)
+        ]
 
     def check_cells(self, matrix: Array) -> None:
         """For rows from a model file: raises ValueError unless `encode` could have made them."""

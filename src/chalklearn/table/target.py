@@ -56,6 +56,22 @@ def learn_classes(y: Any) -> tuple[Classes, Array]:
     return _in_declared_order(labels, y), codes.astype(np.int64, copy=False)
 
 
+def joined_classes(first: Classes, second: Classes) -> Classes:
+    """The classes of both. A declared order is kept, with any new classes after it."""
+    known = set(map(label_value, first.labels))
+    new = second.labels[[label_value(label) not in known for label in second.labels]]
+    if not len(new):
+        return first
+    if (first.labels.dtype.kind in "OU") != (new.dtype.kind in "OU"):
+        raise ChalkError("table.other_kind", name="y")
+    labels = np.unique(np.concatenate([first.labels, new]))
+    order = np.arange(len(labels))
+    if (np.diff(first.order) < 0).any() or (np.diff(second.order) < 0).any():
+        declared = np.concatenate([first.labels[first.order], second.labels[second.order]])
+        order = np.array(list(dict.fromkeys(np.searchsorted(labels, declared).tolist())))
+    return Classes(labels, order, max(first.declared, len(labels)))
+
+
 def _distinct(values: Array) -> tuple[Array, Array]:
     """`np.unique` with its inverse. Small whole numbers, the usual classes, are just counted."""
     if values.dtype.kind in "iub" and len(values) and 0 <= values.min() <= values.max() < 2**16:

@@ -68,6 +68,7 @@ def fit_table(
     parameters = {**defaults, **(parameters or {})}
     model, source = model or DEFAULT_MODEL, as_source(table)
     kept = [find_column(name, source.names or []) for name in keep]
+    task = task or (None if LEARNERS[model].classifier else "regress")
     problem = prepare(source, target, task, kept, {k.lower(): v for k, v in parameters.items()})
     for message in problem.notices:
         notice(message)

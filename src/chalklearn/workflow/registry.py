@@ -42,6 +42,10 @@ LEARNERS = {
         "neighbors", "KNNClassifier", "KNNRegressor", {"n_neighbors": "auto"}, minds_order=True
     ),
     "svm": Learner("svm", "SVMClassifier", "SVMRegressor"),
+    "linear": Learner("regression.linear", None, "LinearRegression"),
+    "curve": Learner("regression.curve", None, "CurveFit"),
+    "logistic": Learner("regression.logistic", "LogisticRegression"),
+    "bayes": Learner("bayes", "NaiveBayes", "BayesianRegressor"),
 }
 
 DEFAULT_MODEL = "cart"

@@ -4,6 +4,7 @@ from chalklearn.working.blocks import Block, Formula, Section, Sentence, Table, 
 from chalklearn.working.document import Working
 from chalklearn.working.plots import (
     Axis,
+    Band,
     Bars,
     Contour,
     Field,
@@ -17,6 +18,7 @@ from chalklearn.working.plots import (
 
 __all__ = [
     "Axis",
+    "Band",
     "Bars",
     "Block",
     "Contour",

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from chalklearn.language import Value, is_negative
+from chalklearn.language import Number, Value, is_negative
 
 MOST_TERMS = 12
 
@@ -91,6 +91,32 @@ def joined(sign: str, terms: Iterable[Expr]) -> Math:
 def added(terms: Sequence[Expr]) -> Math:
     """The sum of the terms, with dots for those after the first twelve."""
     return joined("+", [*terms[:MOST_TERMS], *[op("⋯")] * (len(terms) > MOST_TERMS)])
+
+
+def combination(
+    terms: Iterable[tuple[float | Number, Expr]],
+    constant: float | Number = 0.0,
+    is_whole: bool = True,
+    most: int = MOST_TERMS,
+) -> Math:
+    """2a − b + 3, with dots where it is too long or not whole. Terms of weight 0 are left out."""
+
+    def parted(weight: float | Number) -> tuple[Math, Number]:
+        number = weight if isinstance(weight, Number) else Number(float(weight))
+        sign = -1 if number.value < 0 else 1
+        apart = tuple(sign * other for other in number.apart)
+        return op("+−"[sign < 0]), Number(sign * number.value, number.style, apart)
+
+    every = [(*parted(weight), body) for weight, body in terms]
+    every = [term for term in every if term[1].value]
+    parts: list[Expr] = []
+    for sign, weight, body in every[:most]:
+        times = [op("×")] * (not isinstance(body, Math))  # before a column's name
+        parts += [sign, *[weight, *times] * (abs(weight.value - 1) > 1e-12), body]
+    parts += [op("+"), op("⋯")] * (len(every) > most or not is_whole)
+    if parted(constant)[1].value or not parts:
+        parts += parted(constant)
+    return row(*parts[parts[0] == op("+") :])
 
 
 def call(function: str, *arguments: Expr) -> Math:

@@ -53,6 +53,17 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Band:
+    """A pale area between two curves. Where bands overlap, they are darker."""
+
+    x: Sequence[float]
+    low: Sequence[float]
+    high: Sequence[float]
+    colour: int = 0
+    label: Value = None
+
+
+@dataclass(frozen=True)
 class Guide:
     """A dashed line across the plot, where `axis` has the value `at`."""
 
@@ -111,7 +122,7 @@ class Plane:
     label: Value = None
 
 
-Layer: TypeAlias = Points | Line | Guide | Bars | Regions | Field | Contour | Plane
+Layer: TypeAlias = Points | Line | Band | Guide | Bars | Regions | Field | Contour | Plane
 
 
 @dataclass(frozen=True)

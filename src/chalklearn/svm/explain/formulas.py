@@ -1,6 +1,6 @@
 """The symbols of the working, and the kernel function in symbols and with two rows in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from chalklearn.svm.sums import KernelRows
 from chalklearn.table.intake import Array
 from chalklearn.working import Formula
 from chalklearn.working.maths import (
-    MOST_TERMS,
     Expr,
     added,
     call,
@@ -44,25 +43,6 @@ def factor(value: float, scale: float = 1.0) -> Expr:
 def coefficient(index: Expr, is_regression: bool) -> Expr:
     """What multiplies a support vector."""
     return sub(BETA, index) if is_regression else row(sub(ALPHA, index), sub(Y, index))
-
-
-def combination(
-    terms: Iterable[tuple[float, Expr]],
-    constant: float = 0.0,
-    is_whole: bool = True,
-    most: int = MOST_TERMS,
-) -> Expr:
-    """2a − b + 3, with dots where it is too long or not whole."""
-    every = [(weight, body) for weight, body in terms if weight]
-    parts: list[Expr] = []
-    for weight, body in every[:most]:
-        size = [] if abs(abs(weight) - 1) < NOISE else [quantity(abs(weight))]
-        times = [TIMES] * bool(size and not hasattr(body, "kind"))  # before a column's name
-        parts += [MINUS if weight < 0 else PLUS, *size, *times, body]
-    parts += [PLUS, op("⋯")] * (len(every) > most or not is_whole)
-    if constant or not parts:
-        parts += [MINUS if constant < 0 else PLUS, quantity(abs(constant))]
-    return row(*parts[parts[0] is PLUS :])
 
 
 def kernel_values(similarity: Similarity, rows: Points, centres: Points) -> Array:

@@ -14,7 +14,7 @@ from chalklearn.svm.learning import Table as Learned
 from chalklearn.svm.remarks import not_converged, sides
 from chalklearn.table.intake import Array
 from chalklearn.working import Block, Formula, Section, Sentence, Table
-from chalklearn.working.maths import call, row, sigma, sub
+from chalklearn.working.maths import call, combination, row, sigma, sub
 
 MOST_ROWS, MOST_ROWS_IN_FULL = 20, 5_000
 MOST_COLUMNS = 5  # of the user's, beside each support vector
@@ -125,7 +125,7 @@ def _expansion(model: Fitted) -> Formula:
     known = None
     if len(machines.intercept) == 1:
         b = denoised(machines.intercept[0], f.NOISE)
-        known = f.combination([(1.0, sigma(f.I, term))], b)
+        known = combination([(1.0, sigma(f.I, term))], b)
     return Formula("model.f", call("f", f.X), row(sigma(f.I, term), f.PLUS, f.B), known, None)
 
 
@@ -137,17 +137,17 @@ def _lines(heading: Heading, model: Fitted, full: bool) -> list[Block]:
         if count > 1:
             blocks.append(Sentence(say("svm.colon", name=machine_name(heading, model, machine))))
         bodies = [
-            name if term.code is None else say("svm.indicator", name=name)
+            name if term.code is None else say("features.indicator", name=name)
             for term, name in zip(design.terms, names, strict=True)
         ]
-        line = f.combination(zip(w[machine], bodies, strict=True), b[machine])
+        line = combination(zip(w[machine], bodies, strict=True), b[machine])
         name = call("f", f.X) if heading.classes else heading.target
         symbols = row(f.W, f.DOT, f.X, f.PLUS, f.B) if count == 1 else None
         blocks.append(Formula(f"model.f{machine + 1}", name, symbols, line, None))
     blocks += left_out(len(blocks) // 2, count) if count > 1 else []
-    said = _reading(heading, model) + [say("svm.brackets")] * bool(len(design.categorical))
+    said = _reading(heading, model) + [say("features.brackets")] * bool(len(design.categorical))
     if any(column.kind == "date" for column in heading.schema.columns):
-        said.append(say("svm.days"))
+        said.append(say("features.since"))
     blocks += [Sentence(listing(said, "space"))] * bool(said)
     if count == 1 and not w.any():
         blocks.append(Sentence(say("svm.one_answer"), "notice"))

@@ -16,7 +16,20 @@ from chalklearn.svm.remarks import sides
 from chalklearn.svm.solver import solve
 from chalklearn.table.intake import Array
 from chalklearn.working import Block, Formula, Sentence, Table
-from chalklearn.working.maths import Expr, call, frac, group, norm, row, sigma, size, sub, sup, var
+from chalklearn.working.maths import (
+    Expr,
+    call,
+    combination,
+    frac,
+    group,
+    norm,
+    row,
+    sigma,
+    size,
+    sub,
+    sup,
+    var,
+)
 
 MOST_ROWS, MOST_ROWS_IN_FULL = 6, 12  # of the kernel matrix
 MOST_MOVES, MOST_MOVES_IN_FULL = 8, 200
@@ -58,7 +71,7 @@ def _primal(solved: Solved) -> list[Block]:
         rule = say("svm.hard_tube_rule") if solved.is_regression else say("svm.hard_rule")
         return [Formula(f"{solved.id}primal", var("J"), flat, None, None), Sentence(rule)]
     slack = sigma(I, sub(var("ξ"), I))
-    sides = row(flat, PLUS, var("C"), slack), f.combination([(1.0, flat), (cost, slack)])
+    sides = row(flat, PLUS, var("C"), slack), combination([(1.0, flat), (cost, slack)])
     rule = say("svm.soft_tube_rule") if solved.is_regression else say("svm.soft_rule")
     return [Formula(f"{solved.id}primal", var("J"), *sides, None), Sentence(rule)]
 
@@ -85,9 +98,9 @@ def _objective(solved: Solved, gram: Array) -> tuple[Formula, Formula]:
     else:
         symbols += [MINUS, sigma(I, sub(ALPHA, I))]
         straight = [(-1.0, name) for name in unknowns]
-    square = row(frac(1, 2), group(f.combination(curved, 0, is_whole, len(curved))))
-    expanded = f.combination([(1.0, square), *straight], 0, is_whole, len(straight) + 1)
-    balance = f.combination(zip(signs, unknowns, strict=False), 0, is_whole)
+    square = row(frac(1, 2), group(combination(curved, 0, is_whole, len(curved))))
+    expanded = combination([(1.0, square), *straight], 0, is_whole, len(straight) + 1)
+    balance = combination(zip(signs, unknowns, strict=False), 0, is_whole)
     total = sigma(I, f.coefficient(I, is_regression))
     return (
         Formula(f"{solved.id}dual.w", call("W", letter), row(*symbols), expanded, None),

@@ -11,7 +11,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from chalklearn.language import score
-from chalklearn.working.plots import Bars, Contour, Field, Guide, Layer, Line, Points, Regions
+from chalklearn.working.plots import Band, Bars, Contour, Field, Guide, Layer, Line, Points, Regions
 from chalklearn.working.render.figures import style
 from chalklearn.working.render.figures.grids import draw_contour, draw_field
 from chalklearn.working.render.figures.lettering import text_style
@@ -47,6 +47,9 @@ def draw_layers(
                 line = Line2D(x, y, **style.line_style(colour, dashed, thin, on_shades))
                 # A line that leaves a field is cut at its edge, and does not widen the axes.
                 sign = axes.add_artist(line) if has_field else axes.add_line(line)
+            case Band(x, low, high, colour):
+                look = {"facecolor": style.colour(colour), "alpha": 0.2, "linewidth": 0}
+                sign = axes.fill_between(x, low, high, zorder=1.5, **look)  # type: ignore[arg-type]
             case Guide(axis, at):
                 draw = axes.axvline if axis == "x" else axes.axhline
                 dashes = DASHES[guides % len(DASHES)]

@@ -1,0 +1,272 @@
+"""All that a linear model needs to know of its rows, in a form that can be merged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from chalklearn.compute import Workers, count_threads, one_blas_thread
+from chalklearn.estimator import Rows
+from chalklearn.features.gram import SMALL, factor_of, plain_factor, triangle
+from chalklearn.features.ranges import Ranges
+from chalklearn.features.scaling import Scaling
+from chalklearn.features.terms import CONSTANT, Term, Terms, expand, list_terms, rounded
+from chalklearn.table.intake import Array
+from chalklearn.table.schema import Schema
+
+SAMPLE = 512  # rows, from which an origin and a unit are taken
+# A term is collinear if the part of it that the earlier terms do not give is below this share of
+# its own variation, or of the size of its raw values, which were rounded when they were stored.
+COLLINEAR, ROUNDING = 1e-10, 2e-15
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`factor` is the upper triangular R with RᵀR = AᵀWA, where A is `terms.dense(X)` and then y.
+
+    So least squares is R[:-1, :-1]·w = R[:-1, -1], and its sum of squared errors is R[-1, -1]².
+    With a constant, R[1:, 1:] is the same for the centred columns. `count` is the number of rows,
+    and `weight` the sum of their weights.
+    """
+
+    terms: Terms
+    factor: Array
+    count: int
+    weight: float
+    ranges: Ranges
+
+    @property
+    def spreads(self) -> Array:
+        """The standard deviation of each kept term and of y, or with no constant their root mean
+        square. It is 1 for the constant, and for any that does not vary.
+        """
+        below = self.factor[self.terms.has_constant :]
+        spreads = np.hypot.reduce(below, axis=0, initial=0) / np.sqrt(self.weight)
+        sizes = np.hypot.reduce(self.factor, axis=0) / np.sqrt(self.weight)
+        return np.where(spreads > 1e-15 * sizes, spreads, 1.0)
+
+
+def summarise(
+    schema: Schema,
+    rows: Rows,
+    *,
+    degree: int = 1,
+    intercept: bool = True,
+    keeps_collinear: bool = False,
+    n_jobs: int | None = None,
+) -> Summary:
+    """Refuses infinite cells. The rows must all have some weight. `keeps_collinear` is for a model
+    with a penalty; its factor may then be singular.
+    """
+    return Statistics.of(schema, rows, degree, n_jobs, False).summary(intercept, keeps_collinear)
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """The factor of [terms, y − `y_origin`], with a constant and with nothing left out.
+
+    At degree 1, a column of numbers with gaps also has a term that is 1 in each gap. With it, the
+    gaps can be filled again when more rows have changed the mean.
+    """
+
+    terms: Terms
+    factor: Array
+    y_origin: float
+    count: int
+    ranges: Ranges
+
+    @classmethod
+    def of(
+        cls,
+        schema: Schema,
+        rows: Rows,
+        degree: int,
+        n_jobs: int | None,
+        is_mergeable: bool = True,
+        like: Terms | None = None,
+    ) -> "Statistics":
+        """`like` has the fill of the rows that these will be merged with."""
+        matrix, step = rows.matrix, len(rows.matrix) // SAMPLE + 1
+        sample, y_origin = matrix[::step], float(np.median(rows.target[::step]))
+        none = np.zeros(matrix.shape[1], np.int64)
+        threads = count_threads(n_jobs) if matrix.size > SMALL else 1
+        with one_blas_thread(), Workers(threads) as workers:
+            is_plain = degree == 1 and rows.weight is None and np.isfinite(sample).all()
+            if is_plain and all(column.kind != "categorical" for column in schema.columns):
+                origin, unit = _frame(schema, Scaling.learn(sample, True))
+                terms = _terms(schema, [[]] * len(none), 1, origin, unit, origin, none, False)
+                if found := plain_factor(terms, rows, y_origin, workers):
+                    return cls(terms, found[0], y_origin, len(matrix), found[1])
+            schema.refuse_infinite(matrix)
+            scaling = Scaling.learn(matrix, True, rows.weight)
+            levels = [
+                np.flatnonzero(np.bincount(np.fmin(cells, len(c.categories)).astype(np.int64)))
+                if c.kind == "categorical"
+                else none[:0]
+                for c, cells in zip(schema.columns, matrix.T, strict=True)
+            ]
+            fill = like.fill if like and degree > 1 else scaling.mean
+            facts = *_frame(schema, scaling), fill, scaling.gaps, is_mergeable
+            terms = _terms(schema, [codes.tolist() for codes in levels], degree, *facts)
+            factor, ranges = factor_of(terms, rows, y_origin, workers)
+        return cls(terms, factor, y_origin, len(matrix), ranges)
+
+    def summary(self, intercept: bool, keeps_collinear: bool) -> Summary:
+        own, weight = self.terms, float(self.factor[0, 0] ** 2)
+        every = [term for term in own.every if not self._is_gap(term)]
+        terms = replace(own, fill=self._column_means())
+        if not intercept:  # nothing may be shifted, and one column's reference needs a term
+            every, reference = every[1:], own.reference.copy()
+            for j in np.flatnonzero(reference >= 0)[:1].tolist():
+                every.append(Term((j,), int(reference[j])))
+                every.sort(key=lambda t: (len(t.columns), t.columns, t.code or 0))
+                reference[j] = -1
+            terms = replace(terms, origin=own.origin * 0, reference=reference)
+        terms = replace(terms, every=tuple(every), kept=np.arange(len(every)))
+        with one_blas_thread():
+            columns = self._rewritten(terms, 0.0, None)
+            means = columns[0, :-1] / self.factor[0, 0]
+            factor, kept = triangle(columns), terms.kept
+            if not keeps_collinear:
+                factor, kept = _independent(factor, self._least_lengths(terms, factor))
+        terms = replace(terms, kept=kept, means=means[kept])
+        return Summary(terms, factor, self.count, weight, self.ranges)
+
+    def merged(self, other: "Statistics", schema: Schema) -> "Statistics":
+        """`schema` has the categories of both."""
+        parts, own = (self, other), self.terms
+        places = [schema.places(part.terms.schema) for part in parts]
+        levels: list[set[int]] = [set() for _ in schema.columns]
+        for part, moved in zip(parts, places, strict=True):
+            references = [Term((j,), code) for j, code in enumerate(part.terms.reference)]
+            for columns, code in [*part.terms.every, *references]:
+                if code is not None and code >= 0:
+                    levels[columns[0]].add(int(moved[columns[0]][code]))
+        # A column that has had no value so far takes its frame from the other rows.
+        is_new = own.gaps == self.count
+        frame = (
+            np.where(is_new, getattr(other.terms, name), getattr(own, name))
+            for name in ("origin", "unit", "fill")
+        )
+        degree, gaps = max(own.degree, other.terms.degree), own.gaps + other.terms.gaps
+        terms = _terms(schema, list(map(sorted, levels)), degree, *frame, gaps, True)
+        with one_blas_thread():
+            both = [
+                p._rewritten(terms, self.y_origin, m) for p, m in zip(parts, places, strict=True)
+            ]
+            factor = triangle(np.vstack(both))
+        ranges = self.ranges.joined(other.ranges)
+        return Statistics(terms, factor, self.y_origin, self.count + other.count, ranges)
+
+    def to_arrays(self) -> dict[str, Array]:
+        facts = {"factor": self.factor, "y_origin": self.y_origin, "count": self.count}
+        found = {f"sums_{name}": np.asarray(value) for name, value in facts.items()}
+        return found | self.terms.to_arrays("sums_terms") | self.ranges.to_arrays()
+
+    @classmethod
+    def from_arrays(cls, schema: Schema, arrays: Mapping[str, Array]) -> "Statistics":
+        terms = Terms.from_arrays(schema, arrays, "sums_terms")
+        factor, origin = arrays["sums_factor"].astype(np.float64), float(arrays["sums_y_origin"])
+        is_whole = factor.shape == (len(terms.every) + 1,) * 2 and not terms.left_out
+        if not (is_whole and terms.has_constant and np.isfinite(factor + origin).all()):
+            raise ValueError("the sums do not match the terms")
+        if not factor[0, 0] or int(arrays["sums_count"]) < 1:
+            raise ValueError("the sums are of no rows")
+        ranges = Ranges.from_arrays(arrays, len(schema.columns))
+        return cls(terms, factor, origin, int(arrays["sums_count"]), ranges)
+
+    def _is_gap(self, term: Term) -> bool:
+        return (
+            term.code is not None
+            and self.terms.schema.columns[term.columns[0]].kind != "categorical"
+        )
+
+    def _column_means(self) -> Array:
+        """Of the cells that have a value. Above degree 1, the fill cannot be changed."""
+        terms, fill = self.terms, self.terms.fill.copy()
+        means = dict(zip(terms.every, self.factor[0] / self.factor[0, 0], strict=False))
+        for j in range(len(fill) * (terms.degree == 1)):
+            share = means.get(Term((j,), 0), 0.0)
+            if Term((j,)) in means and terms.gaps[j] < self.count and share < 1:
+                mean = terms.origin[j] + means[Term((j,))] * terms.unit[j]
+                fill[j] += (mean - fill[j]) / (1 - share)
+        return fill
+
+    def _rewritten(self, terms: Terms, y_origin: float, moved: Sequence[Array] | None) -> Array:
+        """The factor's columns for other terms, each of which is a sum of these. `moved` says
+        where each code of each column now stands.
+        """
+        own, zero = self.terms, np.zeros(len(self.factor))
+        column = dict(zip(own.every, self.factor.T, strict=False))
+        constant, coded = column[CONSTANT], dict[Term, Array]()
+        for j, reference in enumerate(own.reference.tolist()):
+            if reference >= 0:
+                others = (v for term, v in column.items() if term.columns == (j,))
+                column[Term((j,), reference)] = constant - sum(others, zero)
+        for (columns, code), values in column.items():
+            if code is not None:
+                coded[Term(columns, int(moved[columns[0]][code]) if moved else code)] = values
+        is_empty, lines = own.gaps == self.count, []
+        for term in terms.every:
+            if term.code is not None:
+                lines.append(coded.get(term, zero))
+                continue
+            # x = origin + unit·z, except in a column with no values, where it is the new fill.
+            origin, unit = np.where(is_empty, terms.fill, own.origin), own.unit * ~is_empty
+            parts = expand(term, origin - terms.origin, unit, terms.unit)
+            line = sum((rounded(factor) * column[part] for part, factor in parts), zero)
+            if len(term.columns) == 1 and not is_empty[j := term.columns[0]]:
+                refill = (terms.fill[j] - own.fill[j]) / terms.unit[j]
+                line = line + refill * coded.get(Term((j,), 0), zero)
+            lines.append(line)
+        return np.column_stack([*lines, self.factor[:, -1] + (self.y_origin - y_origin) * constant])
+
+    def _least_lengths(self, terms: Terms, factor: Array) -> Array:
+        size = np.nan_to_num(np.fmax(*np.abs(self.ranges)) / terms.unit) * abs(self.factor[0, 0])
+        raw = [max(size[list(t.columns)], default=0) * (t.code is None) for t in terms.every]
+        own = np.hypot.reduce(factor[terms.has_constant :, :-1], axis=0, initial=0)
+        whole = np.hypot.reduce(factor[:, :-1], axis=0)
+        return np.maximum(COLLINEAR * own, ROUNDING * np.maximum(raw, 8 * whole))
+
+
+def _frame(schema: Schema, scaling: Scaling) -> tuple[Array, Array]:
+    """An origin near the mean with few digits, so that subtracting is often exact; and a unit."""
+    is_number = schema.category_counts == 0
+    unit = np.where(is_number, np.ldexp(0.5, np.frexp(scaling.spread)[1]), 1.0)
+    origin = np.where(scaling.varies, np.round(scaling.mean / unit * 4) / 4 * unit, scaling.mean)
+    return origin * is_number, unit
+
+
+def _terms(
+    schema: Schema,
+    levels: list[list[int]],
+    degree: int,
+    origin: Array,
+    unit: Array,
+    fill: Array,
+    gaps: Array,
+    is_mergeable: bool,
+) -> Terms:
+    """The first of each column's `levels` is its reference."""
+    kinds = [column.kind == "categorical" for column in schema.columns]
+    reference = np.array(
+        [codes[0] if kind else -1 for codes, kind in zip(levels, kinds, strict=True)]
+    )
+    every = list_terms(schema, [codes[1:] for codes in levels], degree)
+    if is_mergeable and degree == 1:
+        every += [Term((j,), 0) for j, kind in enumerate(kinds) if gaps[j] and not kind]
+    kept, means = np.arange(len(every)), np.zeros(len(every))
+    return Terms(schema, tuple(every), kept, origin, unit, fill, gaps, reference, means)
+
+
+def _independent(factor: Array, least: Array) -> tuple[Array, Array]:
+    """The factor without the terms that follow from earlier ones, and the places of the rest."""
+    kept = np.arange(len(least))
+    while len(weak := np.flatnonzero(np.abs(factor.diagonal()[:-1]) <= least[kept])):
+        first = weak[0]
+        is_kept = np.hypot.reduce(factor[first:, :-1], axis=0) > least[kept]
+        is_kept[:first] = True
+        factor, kept = factor[:, np.append(is_kept, True)], kept[is_kept]
+        corner = triangle(factor[first:, first:])
+        factor = np.vstack([factor[:first], np.pad(corner, ((0, 0), (first, 0)))])
+    return factor, kept

@@ -1,0 +1,1 @@
+"""Regression: least squares, curves of any formula, and logistic regression."""
