@@ -1,0 +1,1 @@
+"""Logistic regression for two or more classes, by Newton's method."""

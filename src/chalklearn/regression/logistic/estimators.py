@@ -1,0 +1,239 @@
+"""Logistic regression. The parameters are listed in docs/logistic.md."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+from sklearn.base import ClassifierMixin
+
+from chalklearn.compute import Workers, count_threads, one_blas_thread
+from chalklearn.estimator import Estimator, Heading
+from chalklearn.language import ChalkError, say, to_words
+from chalklearn.progress import notice, unfinished
+from chalklearn.regression.logistic.fitted import Fitted
+from chalklearn.regression.logistic.learning import learn
+from chalklearn.regression.logistic.problem import Recipe
+from chalklearn.table.intake import Array
+from chalklearn.working import Working
+
+TITLE = say("regression.logistic_title")
+LOOSEST = 0.1  # a step must be well short of ½ to prove that the likelihood has a maximum
+
+
+class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
+    """The likeliest coefficients, by Newton's method. There is no penalty unless `C` is finite, or
+    the classes are separated and so have no likeliest coefficients.
+    """
+
+    fitted_: Fitted
+
+    def __init__(
+        self,
+        *,
+        C: float = float("inf"),
+        fit_intercept: bool = True,
+        class_weight: Mapping[Any, float] | str | None = None,
+        reference_class: Any = None,
+        scale: bool = True,
+        tol: float = 1e-3,
+        max_iter: int = 100,
+        categorical: Collection[Any] | None = None,
+        keep_case: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """A row of weight 3 counts as three rows."""
+        self._check_parameters()
+        heading, rows = self._learn_table(X, y, sample_weight, is_checked=False)
+        weighted = rows.with_weight()
+        totals = np.bincount(weighted.target, weighted.weight, len(heading.labels))
+        recipe = self._recipe(heading, totals)
+        with one_blas_thread(), Workers(count_threads(self.n_jobs)) as workers:
+            model = Fitted.of(learn(heading, weighted, recipe, workers), totals)
+        for remark in model.terms.remarks():
+            notice(remark)
+        if model.verdict:
+            notice(model.verdict.words(heading, model.terms))
+        if not model.converged:
+            unfinished(say("regression.logistic_unsettled", steps=model.steps))
+        self.fitted_ = model
+        return self._remember(heading, rows)
+
+    def predict(self, X: Any) -> Array:
+        return self.classes_[self._model.winners(self._scores(X), self.heading_)]
+
+    def decision_function(self, X: Any) -> Array:
+        """For two classes, the log-odds of the second. For more, scores that sum to zero."""
+        return np.squeeze(_as_in_sklearn(self._scores(X).T).T, 1 if len(self.classes_) == 2 else ())
+
+    def predict_proba(self, X: Any) -> Array:
+        """In the order of `classes_`."""
+        return softmax(self._scores(X), axis=1)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        return log_softmax(self._scores(X), axis=1)
+
+    @property
+    def coef_(self) -> Array:
+        """In the user's units, with a column for each of `term_names_` but the intercept."""
+        return self._coefficients()[:, self._model.terms.has_constant :]
+
+    @property
+    def intercept_(self) -> Array:
+        return self._coefficients()[:, 0] * self._model.terms.has_constant
+
+    @property
+    def term_names_(self) -> list[str]:
+        terms = self._model.terms
+        return [to_words(terms.name(term), "en") for term in terms.every]
+
+    @property
+    def reference_class_(self) -> Any:
+        return self.classes_[self._model.recipe.reference]
+
+    @property
+    def estimates_(self) -> Array:
+        """Log-odds against the reference: a row for each other class, a column for each term."""
+        return self._model.inference.estimates
+
+    @property
+    def odds_ratios_(self) -> Array:
+        """exp(`estimates_`), without the intercept."""
+        with np.errstate(over="ignore"):
+            return np.exp(self.estimates_[:, self._model.terms.has_constant :])
+
+    @property
+    def standard_errors_(self) -> Array:
+        return self._model.errors
+
+    @property
+    def z_values_(self) -> Array:
+        return self._model.inference.statistics
+
+    @property
+    def p_values_(self) -> Array:
+        return self._model.inference.p_values
+
+    def confidence_intervals(self, confidence: float = 0.95) -> Array:
+        """For each of `estimates_`, the lower and the upper end."""
+        return self._model.inference.intervals(confidence)
+
+    @property
+    def log_likelihood_(self) -> float:
+        return self._model.log_likelihood
+
+    @property
+    def null_log_likelihood_(self) -> float:
+        return self._model.null_log_likelihood
+
+    @property
+    def pseudo_r2_(self) -> float:
+        return self._model.pseudo_r2
+
+    @property
+    def lr_statistic_(self) -> float:
+        return self._model.ratio_test[0]
+
+    @property
+    def lr_p_value_(self) -> float:
+        return self._model.ratio_test[2]
+
+    @property
+    def separated_(self) -> bool:
+        return self._model.verdict is not None
+
+    @property
+    def C_(self) -> float:
+        return self._model.C
+
+    @property
+    def n_iter_(self) -> Array:
+        return np.array([self._model.steps])
+
+    @property
+    def converged_(self) -> bool:
+        return self._model.converged
+
+    def describe(self, *, full: bool = False) -> Working:
+        """The equation, its estimates and odds ratios, and how well it fits."""
+        from chalklearn.regression.logistic.explain.model import describe
+
+        return Working(TITLE, describe(self._fitted(), self.fitted_, None, full))
+
+    def explain_fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        full: bool = False,
+        row_numbers: Sequence[int] | None = None,
+    ) -> Working:
+        """The model, and Newton's steps on the table that `fit` was given.
+
+        `full` shows more rows, terms and classes. `row_numbers` names the rows, where they were
+        taken from a larger table.
+        """
+        from chalklearn.regression.logistic.explain.model import describe
+        from chalklearn.regression.logistic.explain.steps import steps
+
+        heading, model = self._fitted(), self.fitted_
+        rows = self._encode_rows(heading, X, y, sample_weight)
+        self._check_same_table(rows)
+        rows = rows if row_numbers is None else rows._replace(numbers=np.asarray(row_numbers))
+        rows = rows.with_weight()
+        with one_blas_thread(), Workers(count_threads(self.n_jobs)) as workers:
+            shown = steps(heading, learn(heading, rows, model.recipe, workers), rows, full)
+        return Working(TITLE, [*describe(heading, model, rows, full), shown])
+
+    def explain_prediction(self, row: Any, *, full: bool = False) -> Working:
+        """One row's score term by term, its odds and its probability."""
+        from chalklearn.regression.logistic.explain.prediction import explain_row
+
+        return explain_row(self._fitted(), self.fitted_, *self._one_row(row), full)
+
+    @property
+    def _model(self) -> Fitted:
+        self._fitted()
+        return self.fitted_
+
+    def _scores(self, X: Any) -> Array:
+        return self._model.scores(self._matrix(X))
+
+    def _coefficients(self) -> Array:
+        return _as_in_sklearn(np.insert(self.estimates_, self._model.recipe.reference, 0, axis=0))
+
+    def _check_parameters(self) -> None:
+        self._check_positive("C")
+        self._check_number("C", 1e-100)
+        self._check_positive("tol", LOOSEST)
+        self._check_number("max_iter", 1, whole=True)
+        self._check_number("n_jobs", -1024, whole=True, optional=True)
+        self._check_switches("fit_intercept", "scale", "keep_case")
+
+    def _recipe(self, heading: Heading, totals: Array) -> Recipe:
+        factors, reference = heading.class_factors(self.class_weight, totals), 0
+        for k in np.flatnonzero(totals * factors == 0):
+            raise ChalkError("regression.logistic_weightless", label=heading.labels[k])
+        if self.reference_class is not None:
+            reference = heading.class_named(self.reference_class, "reference_class")
+        switches = bool(self.fit_intercept), bool(self.scale)
+        limits = float(self.tol), int(min(self.max_iter, 2**62))
+        return Recipe(float(self.C), *switches, *limits, reference, factors)
+
+    def _chosen(self) -> dict[str, Any]:
+        return {"C": self.C_}
+
+    def _arrays(self) -> dict[str, Array]:
+        return self.fitted_.to_arrays()
+
+    def _restore(self, arrays: Mapping[str, Array]) -> None:
+        self.fitted_ = Fitted.from_arrays(arrays, self.heading_)
+
+
+def _as_in_sklearn(by_class: Array) -> Array:
+    """One row for two classes; for more, rows that sum to zero."""
+    return by_class[1:] - by_class[0] if len(by_class) == 2 else by_class - by_class.mean(axis=0)

@@ -1,0 +1,119 @@
+"""The course of a fit: Newton's method, the test for separation, and the penalty that answers it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from chalklearn.compute import Workers
+from chalklearn.estimator import Heading, Rows
+from chalklearn.language import say
+from chalklearn.progress import progress
+from chalklearn.regression.logistic.newton import Newton
+from chalklearn.regression.logistic.problem import Problem, Recipe
+from chalklearn.regression.logistic.separation import LEAD, Separation, find_separation, margins
+from chalklearn.table.intake import Array
+
+SAMPLE_ROWS, ROWS_PER_UNKNOWN, LEAST_STEP = 4_000, 40, 4
+SAMPLE_TOL, SAMPLE_STEPS = 0.3, 25
+STALLED = 1e-7  # of the lightest row's weight: a step that gains less, and is still long
+LONG = 0.1
+POWERS = range(40)  # of ten, for the C that answers separation
+
+
+@dataclass(frozen=True)
+class Run:
+    """Newton's method on a problem. `sample` counts the rows that gave it its start, if any did."""
+
+    problem: Problem
+    newton: Newton
+    sample: int = 0
+
+
+@dataclass(frozen=True)
+class Course:
+    """`first` is the fit that was asked for. On separated data, `last` is the one that was kept,
+    and `trials` has each C that was tried with the number of separated rows it got wrong.
+    """
+
+    first: Run
+    last: Run
+    separation: Separation | None = None
+    trials: tuple[tuple[float, int], ...] = ()
+
+
+def learn(heading: Heading, rows: Rows, recipe: Recipe, workers: Workers) -> Course:
+    is_penalised = math.isfinite(recipe.C)
+    run = _start(Problem.of(heading, rows, recipe, is_penalised, workers), recipe.C)
+    separation = _descend(run, watches=not is_penalised)
+    course = Course(run, run)
+    if separation:
+        problem = run.problem
+        if separation.is_complete:
+            problem = Problem.of(heading, rows, recipe, True, workers)
+        course = _restrain(run, problem, separation)
+    progress(say("regression.logistic_fitting"), 1.0)
+    return course
+
+
+def _start(problem: Problem, C: float) -> Run:
+    """From zero; or on a long table, from the fit to a sample, whose Hessian it takes over."""
+    likelihood, tol = problem.likelihood, problem.recipe.tol
+    theta = np.zeros(likelihood.unknowns)
+    penalty = problem.penalty(C) if math.isfinite(C) else None
+    step = len(likelihood.target) // max(SAMPLE_ROWS, ROWS_PER_UNKNOWN * len(theta))
+    if step < LEAST_STEP:
+        return Run(problem, Newton(likelihood, theta, tol, penalty))
+    sample = likelihood.every(step | 1)  # an odd step, since tables often come in pairs of rows
+    share, at_zero = sample.total / likelihood.total, problem.first_hessian()
+    # As much as a few more rows would say, in case the sample is separated or lacks a category.
+    prior = at_zero * 2 / len(likelihood.target) + (0 if penalty is None else penalty * share)
+    trial = Newton(sample, theta, SAMPLE_TOL, prior, guess=at_zero * share + prior)
+    while not trial.is_done and len(trial.steps) < SAMPLE_STEPS:
+        trial.advance()
+    newton = Newton(likelihood, trial.theta, tol, penalty, guess=trial.hessian / share)
+    return Run(problem, newton, len(sample.target))
+
+
+def _descend(run: Run, watches: bool) -> Separation | None:
+    """Steps until it is done. A short exact step proves that the maximum exists, so separation is
+    looked for only while the steps stay long although the loss has all but stopped falling.
+    """
+    newton, likelihood = run.newton, run.problem.likelihood
+    weight, most = likelihood.blocks.weight, run.problem.recipe.max_iter
+    lightest = 1.0 if weight is None else float(weight.min())
+    stalled = max(STALLED * lightest, 1e-16 * likelihood.total)
+    while not newton.is_done and len(newton.steps) < most:
+        newton.advance()
+        progress(say("regression.logistic_fitting"), 1 - 0.8 ** len(newton.steps))
+        if not watches or newton.converged:
+            continue
+        is_long = likelihood.largest_change(newton.move) > LONG
+        is_all_right = newton.loss < lightest * math.log(2)  # each row's own class has p > ½
+        if is_all_right or newton.is_stuck or (is_long and newton.gain < stalled):
+            if found := find_separation(likelihood, newton.theta, newton.move):
+                return found
+            stalled = min(stalled, newton.gain / 100)
+    return None
+
+
+def _restrain(first: Run, problem: Problem, separation: Separation) -> Course:
+    """Fits the directions that the data leave free again, under the strongest penalty of
+    C = 1, 10, 100, … that gets the separated rows right. The others stay at their limit.
+    """
+    likelihood, trials = problem.likelihood, list[tuple[float, int]]()
+    basis: Array | None = None
+    theta = np.zeros(likelihood.unknowns)
+    if not separation.is_complete:
+        basis = separation.free
+        theta = first.newton.theta - basis @ (basis.T @ first.newton.theta)
+    for power in POWERS:
+        C = 10.0**power
+        run = Run(problem, Newton(likelihood, theta, problem.recipe.tol, problem.penalty(C), basis))
+        _descend(run, watches=False)
+        theta = run.newton.theta
+        is_wrong = separation.pairs & (margins(likelihood, theta) <= LEAD)
+        trials.append((C, int(is_wrong.any(axis=1).sum())))
+        if not is_wrong.any():
+            break
+    return Course(first, run, separation, tuple(trials))
