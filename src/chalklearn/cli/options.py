@@ -10,7 +10,8 @@ from cyclopts import Parameter
 from chalklearn.language import ChalkError, resolve_language
 
 NAME_LISTS = ("prefer", "categorical")  # these name columns or classes, even one called "true"
-WEIGHTS = ("class_weight", "kernel")  # these may give each of several names a number
+WEIGHTS = ("class_weight", "kernel", "start")  # these may give each of several names a number
+TEXTS = ("formula",)  # these stay as typed, whatever commas or colons they have
 COLON = re.compile("[:：]")
 
 
@@ -71,7 +72,11 @@ def parameters(settings: Iterable[str]) -> dict[str, Any]:
         if not sign:
             raise ChalkError("cli.bad_setting", setting=setting)
         name, values = name.strip().replace("-", "_"), items([text])
-        if name.lower() in NAME_LISTS:
+        if name.lower() in TEXTS:
+            found[name] = text.strip()
+        elif name.lower() == "start" and "=" in text:  # a=1,b=2 comes as naturally as a:1,b:2
+            found[name] = _weights(name, text.replace("=", ":"))
+        elif name.lower() in NAME_LISTS:
             found[name] = values
         elif name.lower() in WEIGHTS and COLON.search(text):
             found[name] = _weights(name, text)

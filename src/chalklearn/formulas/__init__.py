@@ -1,0 +1,1 @@
+"""Formulas that users type: parsed into a tree, and never executed."""

@@ -1,0 +1,1 @@
+"""Fitting a formula that the user types."""
