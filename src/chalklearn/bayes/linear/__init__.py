@@ -1,0 +1,1 @@
+"""Bayesian linear regression: from a prior on the weights to their posterior."""

@@ -1,0 +1,1 @@
+"""Naive Bayes: count once, then multiply one factor for each column."""
