@@ -136,3 +136,16 @@ def test_the_rounds_shown_are_the_rounds_taken():
 def test_stopping_short_is_reported():
     with pytest.warns(ConvergenceWarning, match="had not settled after 1 round"):
         assert not ck.BayesianRegressor(max_iter=1).fit(*table()).converged_
+
+
+def test_weights_that_add_up_to_one_are_shares():
+    X, y = table()
+    shares = ck.BayesianRegressor().fit(X, y, np.full(40, 1 / 40))
+    assert shares.coef_ == approx(ck.BayesianRegressor().fit(X, y).coef_)
+
+
+def test_copies_share_a_weight_that_stays_in_doubt():
+    X = table()[0][:, [0, 0]]
+    lines = rows_of(ck.BayesianRegressor().fit(X, 2 * X[:, 0]).describe(), "model.weights")
+    assert [line[1] for line in lines] == approx([0, 1, 1])
+    assert lines[0][2] == 0 and lines[1][2] > 0.5

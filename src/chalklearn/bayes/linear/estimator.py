@@ -11,7 +11,7 @@ from sklearn.base import RegressorMixin
 from chalklearn.bayes.linear.evidence import LARGEST, SMALLEST, Search
 from chalklearn.bayes.linear.model import Model
 from chalklearn.bayes.linear.problem import Problem
-from chalklearn.estimator import Estimator
+from chalklearn.estimator import Estimator, Rows
 from chalklearn.features.moments import summarise
 from chalklearn.features.terms import MOST_DEGREE
 from chalklearn.language import ChalkError, say, to_words
@@ -64,7 +64,7 @@ class BayesianRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             heading.schema.refuse_infinite(rows.matrix)
         summary = summarise(
             heading.schema,
-            rows.with_weight(),
+            self._counted(rows.with_weight()),
             degree=int(self.degree),
             intercept=bool(self.fit_intercept),
             keeps_collinear=True,
@@ -189,6 +189,14 @@ class BayesianRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def _model(self) -> Model:
         self._fitted()
         return self.model_
+
+    def _counted(self, rows: Rows) -> Rows:
+        """Weights that average less than 1 are shares, not counts. Taken as counts, those that add
+        up to 1 would be a single row, from which the evidence learns nothing but noise.
+        """
+        if rows.weight is None or not self.scale or self.noise_precision is not None:
+            return rows
+        return rows._replace(weight=rows.weight / min(rows.weight.mean(), 1))
 
     def _search(self, problem: Problem) -> Search:
         """Unless told otherwise, it starts by taking all the variation of y for noise."""

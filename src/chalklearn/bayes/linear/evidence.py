@@ -117,6 +117,6 @@ def second_start(spectrum: Spectrum, search: Search) -> Search | None:
 
 def _update(old: float, top: float, bottom: float) -> float:
     """Weights that add up to fewer rows than there are terms can leave no freedom on top."""
-    if top <= 0 or bottom <= 0:
+    if top <= 0:
         return max(old / 2, SMALLEST) if top < 0 else old
-    return min(max(float(top) / float(bottom), SMALLEST), LARGEST)
+    return min(max(float(top) / float(bottom), SMALLEST), LARGEST) if bottom else LARGEST

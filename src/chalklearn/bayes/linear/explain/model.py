@@ -18,7 +18,7 @@ def describe(heading: Heading, model: Model, rows: Rows | None, full: bool) -> S
     blocks: list[Block] = [Formula("model.equation", heading.target, None, line, None)]
     blocks += reading(terms)
     if is_exact(model):
-        blocks.append(Sentence(say("bayes.exact"), "result"))
+        blocks += [Sentence(say("bayes.exact"), "result")] * (model.last.spare >= 1)
     else:
         facts: dict[str, Value] = {"noise": quantity(model.noise), "target": heading.target}
         is_learned = model.search.learns_alpha
@@ -38,9 +38,11 @@ def describe(heading: Heading, model: Model, rows: Rows | None, full: bool) -> S
 def _coefficients(model: Model, raw: Array, full: bool) -> list[Block]:
     terms, multiple = model.terms, model.multiple(CONFIDENCE)
     means, deviations = shown_coefficients(terms, raw, size(model)), model.deviations
+    typical = abs(terms.to_units) @ (size(model) / model.problem.summary.spreads[:-1])
+    rounding = 1e-6 * typical * is_exact(model)
     rows: list[list[Value]] = []
     for k, term in enumerate(terms.every[: line_limit(full)]):
-        deviation = 0.0 if is_exact(model) else deviations[k]
+        deviation = denoised(deviations[k], rounding[k])
         half = multiple * deviation
         ends = [denoised(raw[k] + sign * half, 1e-11 * half) for sign in (-1, 1)]
         cells = [shown(deviation), *(quantity(end, ends) if half else means[k] for end in ends)]

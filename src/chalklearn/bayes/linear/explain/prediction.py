@@ -38,9 +38,8 @@ def _interval(
 ) -> list[Block]:
     s, sigma, line = var("s"), var("σ"), sub(var("s"), var("f"))
     noise, doubt = shown(model.noise, 1e3 * deviation), shown(model.doubt(matrix)[0], deviation)
-    symbols, numbers = (
-        sqrt(sup(a, 2), PLUS, sup(b, 2)) for a, b in [(sigma, line), (noise, doubt)]
-    )
+    symbols = sqrt(sup(sigma, 2), PLUS, sup(line, 2))
+    numbers = sqrt(sup(noise, 2), PLUS, sup(doubt, 2))
     blocks: list[Block] = [Sentence(say("bayes.two_doubts"))]
     blocks.append(Formula("interval.deviation", s, symbols, numbers, quantity(deviation)))
     multiple, is_t = model.multiple(CONFIDENCE), model.search.learns_alpha

@@ -95,7 +95,7 @@ def _evidence(model: Model, full: bool) -> list[Block]:
     skipped = len(every) - len(places)
     caption = say("bayes.rounds_left_out", count=skipped) if skipped else None
     blocks: list[Block] = [Sentence(say("bayes.the_evidence")), Sentence(say("bayes.first_round"))]
-    blocks += _first_round(model, *every[:2], scale)
+    blocks += _first_round(model, every[0], every[1], scale)
     blocks.append(Table("evidence.rounds", header, rows, caption, marked=[len(rows) - 1]))
     return blocks + [Sentence(say("bayes.settled", steps=model.steps))] * model.last.is_settled
 
@@ -142,10 +142,8 @@ def _posterior(model: Model, full: bool) -> list[Block]:
     blocks: list[Block] = [Sentence(say("bayes.the_posterior"))]
     largest, width = np.abs(mean).max(), 1 / math.sqrt(last.lambda_)
     if len(names) == 1 and deviation[0] > 1e-6 * width:
-        squares, products = (
-            shown((phi**2).sum()),
-            shown((phi[:, 0] @ y), np.abs(phi[:, 0]) @ abs(y)),
-        )
+        squares = shown((phi**2).sum())
+        products = shown(float(phi[:, 0] @ y), float(abs(phi[:, 0]) @ abs(y)))
         variance = shown(deviation[0] ** 2)
         numbers = frac(1, row(lambda_, PLUS, alpha, TIMES, squares))
         blocks.append(Formula("posterior.variance", S, symbols[0], numbers, variance))

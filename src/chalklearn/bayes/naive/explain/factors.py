@@ -46,7 +46,7 @@ class Factors:
     def blocks(self, in_logs: bool) -> list[Block]:
         model, columns = self.model, self.model.heading.schema.columns
         numeric = np.flatnonzero(np.isin(model.layout.numeric, self.used)).tolist()
-        said: list[Value] = [say("bayes.each_factor")] + [say("bayes.is_density")] * bool(numeric)
+        said: list[Value] = [say("bayes.each_factor"), *[say("bayes.is_density")] * bool(numeric)]
         if skipped := [columns[j].name for j in np.flatnonzero(np.isnan(self.cells))]:
             said.append(say("bayes.skipped", names=listing(skipped, limit=10)))
         if idle := [columns[j].name for j in model.layout.numeric[~model.normals.used]]:
@@ -67,7 +67,7 @@ class Factors:
     def _table(self, in_logs: bool) -> Table:
         """Of too many columns, those that tell the classes furthest apart."""
         model, classes, used = self.model, self.classes, np.array(self.used, int)
-        apart = np.ptp(self.logs[np.ix_(used, classes)].clip(-1e305), axis=1)
+        apart = np.ptp(self.logs[used][:, classes].clip(-1e305), axis=1)
         shown = np.sort(used[np.argsort(-apart, kind="stable")[: line_limit(self.full)]])
 
         def cell(log: float, share: w.Share | None = None) -> Value:
@@ -77,12 +77,12 @@ class Factors:
 
         priors = [cell(model.factors.prior[k], w.prior_share(model, k)) for k in classes]
         rows: list[list[Value]] = [[say("bayes.prior"), None, *priors]]
-        for j in shown:
+        for j in shown.tolist():
             column = model.heading.schema.columns[j]
             factors = [cell(self.logs[j, k], self._share(j, k)) for k in classes]
             rows.append([column.name, column.decode(self.cells[j]), *factors])
         if len(others := np.setdiff1d(used, shown)):
-            rest = map(cell, self.logs[np.ix_(others, classes)].sum(axis=0))
+            rest = map(cell, self.logs[others][:, classes].sum(axis=0))
             rows.append([say("features.more_terms", count=len(others)), None, *rest])
         header: list[Value] = [say("features.column"), say("features.value")]
         header += [model.heading.labels[k] for k in classes]

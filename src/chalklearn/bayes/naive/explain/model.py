@@ -5,7 +5,7 @@ import numpy as np
 from chalklearn.bayes.naive.explain import wording as w
 from chalklearn.bayes.naive.model import ABSENT, BORROWED, FLOOR, Model
 from chalklearn.bayes.showing import bell, left_out, line_limit, paragraph
-from chalklearn.language import Value, listing, quantity, say, score
+from chalklearn.language import Listing, Value, listing, quantity, say, score
 from chalklearn.working import Axis, Block, Guide, Line, Plot, Section, Sentence, Table
 from chalklearn.working.plots import Layer
 
@@ -110,7 +110,7 @@ def _normals(model: Model, classes: list[int], full: bool) -> list[Block]:
             say("bayes.case", name=columns[numeric[c]].name, label=labels[k])
             for c, k in found[:limit]
         ]
-        return listing(named + [None] * (len(found) - len(named)), limit=limit) if named else None
+        return Listing(tuple(named), more=len(found) - len(named)) if named else None
 
     remarks = {
         FLOOR: say("bayes.floor", cases=cases(FLOOR)),

@@ -16,7 +16,7 @@ from chalklearn.bayes.naive.scoring import Scorer
 from chalklearn.language import Value, denoised, listing, percent, quantity, say
 from chalklearn.table.intake import Array
 from chalklearn.working import Block, Formula, Section, Sentence, Table, Working, maths
-from chalklearn.working.maths import Expr, added, call, frac, joined, sigma, var
+from chalklearn.working.maths import Expr, added, call, frac, joined, row, sigma, var
 
 MOST_FACTORS = 16
 LARGEST_LOG = math.log(1e12)  # further from 1 than this, a product is easier read as a logarithm
@@ -61,13 +61,13 @@ class Products:
     @cached_property
     def fractions(self) -> dict[int, Fraction]:
         """Each shown class's product, if all are short fractions."""
-        found = {}
+        found: dict[int, Fraction] = {}
         for k in self.factors.classes:
             parts = [share and share.exact for share in self.factors.shares(k)]
             product = math.prod((part or 0 for part in parts), start=Fraction(1))
             if None in parts or product.denominator > LONGEST_FRACTION:
                 return {}
-            found[k] = product
+            found[k] = Fraction(product)
         return found
 
     def multiplied(self) -> list[Block]:
@@ -85,8 +85,8 @@ class Products:
                 pairs = zip(factors.shares(k), factors.column_of_logs(k), strict=True)
                 product = joined("×", [s.math if s else quantity(math.exp(v)) for s, v in pairs])
                 exact = self.fractions.get(k) if factors.used else None
-                sides = (product, _fraction(exact)) if exact else (None, product)
-                blocks.append(Formula(id, name, *sides, quantity(math.exp(self.joint[k]))))
+                first, second = (product, _fraction(exact)) if exact else (None, product)
+                blocks.append(Formula(id, name, first, second, quantity(math.exp(self.joint[k]))))
         ruled_out = [labels[k] for k in factors.classes if self.joint[k] == -np.inf]
         if ruled_out and self.joint.max() > -np.inf:
             blocks.append(Sentence(say("bayes.ruled_out", labels=listing(ruled_out)), "notice"))
@@ -104,7 +104,7 @@ class Products:
             [labels[k], percent(chances[k], rivals if chances[k] >= rivals[0] else ())]
             for k in classes
         ]
-        header = [model.heading.target, say("bayes.posterior")]
+        header: list[Value] = [model.heading.target, say("bayes.posterior")]
         blocks.append(Table("answer.chances", header, rows, marked=[classes.index(self.winner)]))
         tied, label = (
             [labels[k] for k in model.order if chances[k] == rivals[-1]],
@@ -128,7 +128,7 @@ class Products:
             numbers = frac(_fraction(self.fractions[winner]), added(parts))
             exact = self.fractions[winner] / sum(self.fractions.values())
             if 1 < exact.denominator < 10_000:
-                symbols, numbers = numbers, _fraction(exact)  # type: ignore[assignment]
+                symbols, numbers = numbers, frac(exact.numerator, exact.denominator)
         else:
             parts = [quantity(math.exp(joint[k])) for k in rivals]
             numbers = frac(quantity(math.exp(joint[winner])), added(parts))
