@@ -16,6 +16,10 @@ BOOKS = {
     "watermelon_2.0_alpha": (17, 7, [9, 8]),
     "watermelon_3.0": (17, 9, [9, 8]),
     "regression_tree": (10, 2, [1] * 10),
+    "naive_bayes": (15, 3, [9, 6]),
+    "co2": (8, 2, [1] * 8),
+    "celsius": (8, 2, [1] * 8),
+    **{f"anscombe_{number}": (11, 2, [1] * 11) for number in (1, 2, 3, 4)},
     "iris": (150, 5, [50, 50, 50]),
 }
 
@@ -33,9 +37,9 @@ def test_both_languages_hold_the_same_table(name):
     for one, other in zip(english, chinese, strict=True):
         if one.dtype == pl.String:
             assert len(set(zip(one, other, strict=True))) == one.n_unique() == other.n_unique()
-            assert not any(text.isascii() for text in other.drop_nulls())
+            assert not any(text.isascii() for text in other.drop_nulls() if len(text) > 1)
         else:
-            assert one.dtype.is_numeric()
+            assert one.dtype.is_numeric() or one.dtype == pl.Enum
             assert one.equals(other)
     assert to_words(datasets.credit(name), "en") != to_words(datasets.credit(name), "zh")
 

@@ -96,6 +96,7 @@ def predict(
     *,
     out: str | None = None,
     proba: bool = False,
+    interval: bool = False,
     reading: Reading | None = None,
     output: Output | None = None,
 ) -> Result:
@@ -110,7 +111,7 @@ def predict(
         check_writable(out)
     model = load(model_file)
     table = tables.open_for(model, data, reading or Reading(), output.language)
-    result = with_predictions(model, table, proba)
+    result = with_predictions(model, table, proba, interval)
     if out:
         write_table(result, out)
         notice(say("cli.wrote", path=out))

@@ -40,6 +40,10 @@ def store(array: Any, at: Any, lanes: Lanes) -> None:
     array[at : at + len(lanes)] = lanes
 
 
+def prefetch(array: Any, at: Any) -> None:
+    """Asks for a place to be brought into the processor's cache. It may lie beyond the end."""
+
+
 def spread(array: Any, value: Any) -> Lanes:
     """The value in every lane, in the array's type."""
     return array.dtype.type(value)

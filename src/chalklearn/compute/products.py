@@ -23,19 +23,13 @@ def multiply(a: Any, b: Any, out: Any, keep: float) -> None:
         gemm(1.0, b, a.T, keep, out.T, trans_a=1, overwrite_c=True)
 
 
-def add_products(block: Any, sums: Any) -> None:
-    """Adds AᵀA to the lower triangle of `sums`, where A is as many of the block's columns."""
-    cells = block[:, : len(sums)]
-    sums += cells.T @ cells
-
-
 def register(options: Any) -> None:
     from llvmlite import binding, ir
     from numba import types
     from numba.core import cgutils
     from numba.extending import get_cython_function_address, intrinsic, overload
 
-    for name in ("sgemm", "dgemm", "sgemv", "dgemv", "dsyrk"):
+    for name in ("sgemm", "dgemm", "sgemv", "dgemv"):
         address = get_cython_function_address("scipy.linalg.cython_blas", name)
         binding.add_symbol(f"chalklearn_{name}", address)
 
@@ -74,15 +68,5 @@ def register(options: Any) -> None:
                 form, stride = (plain, columns) if by_rows else (turned, inner)
                 sizes = (form, plain, columns, rows, inner)
                 gemm((*sizes, one, b, stride, a, inner, kept, out, columns))
-
-        return call
-
-    @overload(add_products, jit_options=options, strict=False)
-    def compiled_products(block: Any, sums: Any) -> Any:
-        syrk, upper, plain = fortran("dsyrk"), np.uint8(ord("U")), np.uint8(ord("N"))
-
-        def call(block, sums):  # type: ignore[no-untyped-def]
-            size, rows, stride = np.int32(len(sums)), np.int32(len(block)), np.int32(block.shape[1])
-            syrk((upper, plain, size, rows, 1.0, block, stride, 1.0, sums, size))
 
         return call

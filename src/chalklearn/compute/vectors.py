@@ -145,6 +145,12 @@ class Writer:
             vector = self.pick(sign, *halves)
         return self.builder.extract_element(vector, INDEX(0))
 
+    def prefetch(self) -> None:
+        address = self.builder.bitcast(self.address(), cgutils.voidptr_t)
+        form = ir.FunctionType(ir.VoidType(), [address.type, INDEX, INDEX, INDEX])
+        function = cgutils.get_or_insert_function(self.builder.module, form, "llvm.prefetch.p0")
+        self.builder.call(function, [address, INDEX(0), INDEX(2), INDEX(1)])  # data, to be read
+
     def places(self) -> Any:
         steps = self.context.get_value_type(self.result)(list(range(self.result.count)))
         return self.builder.fadd(self.vector(1, self.result), steps)
@@ -215,6 +221,7 @@ def register() -> None:
         lambda array, at, values: types.none if _of(array) == values else None,
         lambda w: w.builder.store(w.values[2], w.address(), align=1),
     )
+    _define(lanes.prefetch, lambda array, at: _of(array) and types.none, Writer.prefetch)
     _define(lanes.spread, lambda array, value: _of(array), lambda w: w.vector(1, w.result))
     _define(lanes.places, lambda array, at, count: _of(array), Writer.places)
     _define(lanes.fma, lambda a, b, c: _common(a, b, c), lambda w: w.intrinsic("fmuladd"))

@@ -14,11 +14,13 @@ MOST_LINES = 20
 NOISE = 1e-11
 
 
-def coefficients(terms: Terms, weights: Array) -> Array:
-    """For every term, in the user's units, with zero for what is only rounding."""
-    weights = np.where(np.abs(weights) > NOISE * np.abs(weights).max(initial=0), weights, 0.0)
-    raw = terms.to_units @ weights
-    return np.where(np.abs(raw) > NOISE * (np.abs(terms.to_units) @ np.abs(weights)), raw, 0.0)
+def coefficients(terms: Terms, weights: Array, size: float | None = None) -> Array:
+    """For every term, in the user's units, with zero for what is only rounding beside `size`."""
+    size = np.abs(weights).max(initial=0) if size is None else size
+    raw = terms.to_units @ np.where(np.abs(weights) > NOISE * size, weights, 0.0)
+    return np.where(
+        np.abs(raw) > NOISE / 100 * (np.abs(terms.to_units) @ np.abs(weights)), raw, 0.0
+    )
 
 
 def shown_coefficients(terms: Terms, raw: Array, size: float) -> list[Number]:

@@ -7,9 +7,8 @@ the terms are alike. Where that matters, and on small tables, R comes from House
 import numpy as np
 from scipy.linalg import lapack
 
-from chalklearn.compute import Kernel, Workers
-from chalklearn.compute.lanes import larger, load, padded, smaller, store, width
-from chalklearn.compute.products import add_products
+from chalklearn.compute import Kernel, Workers, inlined, unsigned
+from chalklearn.compute.lanes import fma, larger, load, padded, prefetch, smaller, store, width
 from chalklearn.estimator import Rows
 from chalklearn.features.ranges import Ranges
 from chalklearn.features.terms import Terms
@@ -25,20 +24,28 @@ HEIGHT = 64  # rows in a block
 
 @Kernel
 def add_rows(
-    cells: Array, y: Array, origin: Array, block: Array, sums: Array, low: Array, high: Array
+    cells: Array,
+    columns: int,
+    y: Array,
+    origin: Array,
+    block: Array,
+    sums: Array,
+    low: Array,
+    high: Array,
 ) -> None:
-    """Adds the products of [x − origin, y − its origin, 1] to `sums`, and widens the ranges.
+    """Adds the products of [x − origin, y − its origin, 1] to the lower triangle of `sums`, and
+    widens the ranges. `origin` has one for each column, and last that of y.
 
     `cells` is the flat matrix, with room to read a whole number of lanes from each row: what is
-    read beyond a row's end is written over. `origin` has the columns' and then that of y.
+    read beyond a row's end is never used. `block` is room for some rows, as wide as `sums`.
     """
-    columns, (height, breadth) = len(sums) - 2, block.shape
+    (height, breadth), flat = block.shape, block.reshape(block.size)
     count = width(low, len(low))
     for start in range(0, len(y), height):
         rows = min(height, len(y) - start)
         for at in range(0, len(low), count):
             least, most = load(low, at, count), load(high, at, count)
-            shift, flat = load(origin, at, count), block.reshape(block.size)
+            shift = load(origin, at, count)
             for i in range(rows):
                 x = load(cells, (start + i) * columns + at, count)
                 least, most = smaller(x, least), larger(x, most)
@@ -47,7 +54,32 @@ def add_rows(
             store(high, at, most)
         for i in range(rows):
             block[i, columns], block[i, columns + 1] = y[start + i] - origin[-1], 1.0
-        add_products(block[:rows], sums)
+        _add_products(block[:rows], columns + 2, sums, cells, (start + rows) * columns)
+
+
+@inlined
+def _add_products(block: Array, size: int, sums: Array, cells: Array, ahead: int) -> None:
+    """Four lines of `sums` stay in registers while the rows go by. Meanwhile the next block is
+    fetched from `cells`, so that reading the table and multiplying take place together.
+    """
+    count, end = width(sums[0], len(sums)), ahead + len(block) * size
+    for at in range(0, size, count):
+        for first in range(at, size, 4):
+            j = unsigned(first)
+            a, b = load(sums[j], at, count), load(sums[first + 1], at, count)
+            c, d = load(sums[first + 2], at, count), load(sums[first + 3], at, count)
+            step = 4 if ahead < end else 0
+            for i in range(len(block)):
+                row = block[unsigned(i)]
+                x = load(row, at, count)
+                a, b = fma(x, row[j], a), fma(x, row[j + unsigned(1)], b)
+                c, d = fma(x, row[j + unsigned(2)], c), fma(x, row[j + unsigned(3)], d)
+                prefetch(cells, ahead)
+                ahead += step
+            store(sums[j], at, a)
+            store(sums[first + 1], at, b)
+            store(sums[first + 2], at, c)
+            store(sums[first + 3], at, d)
 
 
 def factor_of(terms: Terms, rows: Rows, y_origin: float, workers: Workers) -> tuple[Array, Ranges]:
@@ -106,7 +138,7 @@ def plain_factor(
     step, last = TASK_CELLS // 2 // columns + 1, count - lanes
 
     def products(part: slice) -> tuple[Array, Array, Array]:
-        sums, block = np.zeros((columns + 2,) * 2), np.zeros((HEIGHT, padded(columns + 2)))
+        sums, block = np.zeros((padded(columns + 2),) * 2), np.zeros((HEIGHT, padded(columns + 2)))
         low, high = np.full(lanes, np.inf), np.full(lanes, -np.inf)
         pieces = [part]
         if not rows.matrix.flags.c_contiguous:
@@ -120,8 +152,8 @@ def plain_factor(
             cells.flags.writeable = target.flags.writeable = (
                 False  # one kind of array to compile for
             )
-            job(cells, target, origin, block, sums, low, high)
-        return sums, low[:columns], high[:columns]
+            job(cells, columns, target, origin, block, sums, low, high)
+        return sums[: columns + 2, : columns + 2], low[:columns], high[:columns]
 
     parts = [slice(at, min(at + step, last)) for at in range(0, last, step)]
     parts.append(slice(max(last, 0), count))

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chalklearn.language import ChalkError, Value, listing, say
+from chalklearn.language import ChalkError, Message, Value, listing, say
 from chalklearn.table.intake import Array
 from chalklearn.table.schema import Schema
 from chalklearn.working import Block, Sentence
@@ -194,7 +194,7 @@ class Terms:
         blocks += [Sentence(say("features.ranks"))] * ("ordered" in kinds)
         return blocks + [Sentence(remark, "notice") for remark in self.remarks(limit)]
 
-    def remarks(self, limit: int | None = MOST_NAMES) -> list[Value]:
+    def remarks(self, limit: int | None = MOST_NAMES) -> list[Message]:
         """What `fit` should give notice of."""
         names = listing([self.name(term) for term in self.left_out], limit=limit)
         return [say("features.collinear", names=names)] * bool(self.left_out)

@@ -57,6 +57,24 @@ class Inference:
         reach = multiplier(confidence, self.freedom) * self.errors
         return np.stack([self.estimates - reach, self.estimates + reach], axis=-1)
 
+    def records(self, names: Sequence[str], confidence: float) -> list[dict[str, Any]]:
+        """One-dimensional estimates in plain JSON values, with None for what does not exist."""
+        keys = (
+            "estimate",
+            "standard_error",
+            "z" if self.freedom is None else "t",
+            "p",
+            "low",
+            "high",
+        )
+        columns = self.estimates, self.errors, self.statistics, self.p_values
+        lines = np.column_stack([*columns, self.intervals(confidence)]).tolist()
+        return [
+            {"term": name}
+            | {k: v if np.isfinite(v) else None for k, v in zip(keys, line, strict=True)}
+            for name, line in zip(names, lines, strict=True)
+        ]
+
     def blocks(
         self, id: str, names: Sequence[Value], full: bool, shown: Sequence[Value] | None = None
     ) -> list[Block]:

@@ -47,14 +47,21 @@ def features_of(model: "Estimator", table: LoadedTable) -> pl.DataFrame:
     return table.frame
 
 
-def with_predictions(model: "Estimator", table: LoadedTable, chances: bool = False) -> pl.DataFrame:
+def with_predictions(
+    model: "Estimator", table: LoadedTable, chances: bool = False, interval: bool = False
+) -> pl.DataFrame:
     """The file's columns as they were written, then `predicted_<target>`."""
     heading, X = model.heading_, features_of(model, table)
     if chances and heading.classes and not hasattr(model, "predict_proba"):
         raise ChalkError("workflow.no_probabilities")
     if chances and not heading.classes:
         notice(say("workflow.no_classes"))
+    if interval and not hasattr(model, "predict_interval"):
+        raise ChalkError("workflow.no_interval")
     answers = model.predict(X)
+    if hasattr(model, "outside_range") and len(rows := model.outside_range(X).nonzero()[0]):
+        shown = listing((rows + 1).tolist(), limit=5)
+        notice(say("workflow.outside", count=len(rows), rows=shown))
     for name, values in heading.schema.unseen(as_source(X)).items():
         notice(say("workflow.unseen", name=name, values=listing(list(values), limit=5)))
     added = {f"predicted_{heading.target}": pl.Series(answers)}
@@ -63,6 +70,9 @@ def with_predictions(model: "Estimator", table: LoadedTable, chances: bool = Fal
         added |= {
             f"P({label})": pl.Series(s) for label, s in zip(heading.labels, shares, strict=True)
         }
+    if interval:
+        low, high = model.predict_interval(X)
+        added |= {"lower_95": pl.Series(low), "upper_95": pl.Series(high)}
     result = table.cells
     for name, column in added.items():
         while name in result.columns:  # the user's own column is never replaced

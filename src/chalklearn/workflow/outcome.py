@@ -43,6 +43,7 @@ class Outcome:
             "model": self._name,
             "parameters": plain_parameters(self.model),
             "chosen": chosen_parameters(self.model),
+            **self._statistics(),
             "task": problem.task,
             "target": problem.y.name,
             "features": problem.X.columns,
@@ -74,6 +75,9 @@ class Outcome:
         scores = score_section(problem.y.name, self._test, self._others)
         title = say("workflow.title", model=working.title, target=problem.y.name)
         return Working(title, [self._data_section(), *model, scores, *learning])
+
+    def _statistics(self) -> dict[str, Any]:
+        return {"summary": self.model.summary()} if hasattr(self.model, "summary") else {}
 
     def _data_section(self) -> Section:
         problem, parts, labels = self._problem, self._parts, self._problem.coded[1]

@@ -1,0 +1,1 @@
+"""Linear regression: least squares, ridge, and the descents that reach the same line."""

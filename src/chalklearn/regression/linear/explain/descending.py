@@ -1,0 +1,190 @@
+"""An iterative solver's steps: it is run again from the start, and watched."""
+
+import numpy as np
+
+from chalklearn.estimator import Rows
+from chalklearn.language import ChalkError, Message, Value, denoised, listing, quantity, say
+from chalklearn.regression.drawing import loss_plot
+from chalklearn.regression.linear.descent import Descent, Step
+from chalklearn.regression.linear.line import Line
+from chalklearn.regression.linear.settings import SOLVERS, Settings
+from chalklearn.working import Axis, Block, Contour, Formula, Plot, Points, Sentence, Table
+from chalklearn.working import Line as Curve
+from chalklearn.working.maths import Expr, added, frac, group, op, row, sigma, signed, sub, sup, var
+from chalklearn.working.plots import Layer
+
+MOST_STEPS, MOST_STEPS_IN_FULL, PATH_STEPS = 8, 200, 120
+MOST_WEIGHTS = 3
+NOISE = 1e-10
+MINUS, TIMES = op("−"), op("×")
+THETA, ETA, G, I, J = map(var, "θηgij")  # noqa: E741
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def watched(line: Line, settings: Settings, rows: Rows, count: int) -> tuple[Descent, list[Step]]:
+    """The solver after at least its first `count` updates, and those updates."""
+    descent, steps = Descent(line.summary, settings, rows), list[Step]()
+
+    def watch(step: Step) -> bool:
+        steps.append(step)
+        return len(steps) < count
+
+    while len(steps) < count and descent.count < descent.limit and not descent.converged:
+        descent.advance(watch)
+    return descent, steps
+
+
+def descent_blocks(line: Line, rows: Rows, full: bool) -> list[Block]:
+    settings, terms = line.settings, line.terms
+    descent, steps = watched(line, settings, rows, MOST_STEPS_IN_FULL if full else MOST_STEPS)
+    descent.run()
+    kind, width = descent.bowl.kind, min(len(terms), 3 * MOST_WEIGHTS if full else MOST_WEIGHTS)
+    columns = {
+        "raw": say("regression.on_raw"),
+        "standardised": say("regression.on_standardised"),
+        "uncorrelated": say("regression.on_uncorrelated"),
+    }[kind]
+    pairs = [
+        say("regression.theta_is", theta=_named("θ", k), term=terms.name(terms.items[k]))
+        for k in range(width)
+    ]
+    said = [columns, *[say("regression.thetas", names=listing(pairs))] * (kind != "uncorrelated")]
+    said += [say("regression.some_thetas", shown=width, count=len(terms))] * (width < len(terms))
+    error = group(sub(var("ŷ"), I), MINUS, sub(var("y"), I))
+    loss = row(frac(1, row(2, var("n"))), sigma(I, sup(error, 2)))
+    slope = row(frac(1, var("n")), sigma(I, error, sub(var("x"), row(I, J))))
+    method: list[Value] = [_method(descent)]
+    method += [say("regression.with_penalty")] * bool(settings.alpha)
+    method += [say("regression.weighted")] * (rows.weight is not None)
+    blocks: list[Block] = [
+        Sentence(listing(said, "space")),
+        Formula("descent.loss", var("J"), loss, None, None),
+        Formula("descent.gradient", sub(G, J), slope, None, None),
+        Sentence(listing(method, "space")),
+    ]
+    if not steps:
+        return [*blocks, Sentence(say("regression.starts_right"), "result")]
+    size = float(np.abs(descent.bowl.aim).max())
+    blocks += _first_step(descent, steps[0], rows, width, size)
+    header: list[Value] = [say("regression.step"), *[say("regression.row")] * settings.reads_rows]
+    header += [_named(letter, k) for letter in "gθ" for k in range(width)]
+    lines: list[list[Value]] = [
+        [
+            number,
+            *([] if step.rows is None else [listing(rows.numbers[step.rows].tolist(), limit=4)]),
+            *(_shown(value, size) for value in (*step.gradient[:width], *step.theta[:width])),
+            _shown(step.loss, size**2),
+        ]
+        for number, step in enumerate(steps, 1)
+    ]
+    blocks.append(Table("descent.table", [*header, "J"], lines, say("regression.first_steps")))
+    unit = say("regression.epoch") if settings.reads_rows else say("regression.step")
+    losses = descent.losses
+    blocks.append(
+        loss_plot("descent.plot", range(len(losses)), losses, unit, say("regression.loss"))
+    )
+    blocks += filter(None, [_paths(line, rows, descent)])
+    if descent.plain_passes and descent.plain_passes < descent.count:
+        blocks.append(Sentence(say("regression.corrected", count=descent.plain_passes)))
+    if not descent.converged:
+        return [*blocks, Sentence(say("regression.not_converged", steps=descent.count), "notice")]
+    end = say("regression.steps_taken", steps=descent.count)
+    if settings.reads_rows:
+        end = say("regression.epochs_taken", steps=descent.count)
+    ending = [end, *[say("regression.turned_back")] * (kind != "raw")]
+    return [*blocks, Sentence(listing(ending, "space"), "result")]
+
+
+def _method(descent: Descent) -> Message:
+    rate, solver = quantity(descent.first_rate), descent.settings.solver
+    if solver == "newton":
+        return say("regression.newton_rule")
+    if solver == "batch":
+        return say("regression.batch_rule", rate=rate)
+    if solver == "stochastic":
+        return say("regression.stochastic_rule", rate=rate)
+    return say("regression.minibatch_rule", rate=rate, size=descent.size)
+
+
+def _first_step(descent: Descent, step: Step, rows: Rows, width: int, size: float) -> list[Block]:
+    """θ is 0, so each error is −y."""
+    bowl, blocks = descent.bowl, list[Block]([Sentence(say("regression.first_step"))])
+    used = np.arange(len(rows.target)) if step.rows is None else step.rows
+    some = rows.take(used[:13])
+    shares = np.ones(len(some.target)) if some.weight is None else some.weight / rows.weight.mean()  # type: ignore[union-attr]
+    cells = descent.terms.project(some.matrix, bowl.basis) * shares[:, None]
+    for k in range(width):
+        reach = float(np.sqrt(bowl.hessian[k, k]))
+        products = [
+            row(signed(quantity(-y + 0.0)), TIMES, _shown(x, reach))
+            for y, x in zip(some.target, cells[:, k], strict=True)
+        ]
+        numbers: Expr = added(products)
+        numbers = numbers if len(used) == 1 else row(frac(1, len(used)), group(numbers))
+        blocks.append(
+            Formula(f"descent.g{k}", sub(G, k), None, numbers, _shown(step.gradient[k], size))
+        )
+    if descent.settings.solver == "newton":
+        names = [_named("θ", k) for k in range(width)]
+        scale = np.sqrt(bowl.hessian.diagonal())
+        lines: list[list[Value]] = [
+            [names[j], *(_shown(bowl.hessian[j, k], scale[j] * scale[k]) for k in range(width))]
+            for j in range(width)
+        ]
+        return [*blocks, Table("descent.hessian", ["H", *names], lines, say("regression.hessian"))]
+    for k in range(width):
+        symbols = row(sub(THETA, k), MINUS, ETA, sub(G, k))
+        numbers = row(0, MINUS, quantity(step.rate), TIMES, _shown(step.gradient[k], size))
+        after = _shown(step.theta[k], size * step.rate)
+        blocks.append(Formula(f"descent.theta{k}", sub(var("θ′"), k), symbols, numbers, after))
+    return blocks
+
+
+def _paths(line: Line, rows: Rows, own: Descent) -> Plot | None:
+    """With two weights, the loss is a bowl that can be drawn, with each solver's way down it."""
+    bowl = own.bowl
+    if len(bowl.aim) != 2:
+        return None
+    best, layers = np.linalg.solve(bowl.upper, bowl.aim), list[Layer]()
+    names = [
+        say("regression.batch"),
+        say("regression.stochastic"),
+        say("regression.minibatch"),
+        say("regression.newton"),
+    ]
+    places = [np.zeros(2), best]
+    for colour, (solver, name) in enumerate(zip(SOLVERS[1:], names, strict=True)):
+        settings = line.settings._replace(solver=solver)
+        if solver != line.settings.solver:
+            settings = settings._replace(learning_rate=None, max_iter=None)
+        try:
+            descent, steps = watched(line, settings, rows, PATH_STEPS)
+        except ChalkError:
+            continue
+        thetas = [np.zeros(2), *(step.theta for step in steps), descent.theta]
+        path = np.linalg.solve(bowl.basis, descent.bowl.basis @ np.array(thetas).T)
+        layers.append(
+            Curve(*path.tolist(), colour, name, dashed=solver == "newton", thin=settings.reads_rows)
+        )
+        layers += [Points(*path[:, :12].tolist(), colour)] * (not settings.reads_rows)
+        places += list(path.T)
+    low, high = np.min(places, axis=0), np.max(places, axis=0)
+    margin = np.maximum((high - low) / 8, (high - low).max() / 5 * (bowl.kind != "raw")) + 1e-300
+    x, y = np.linspace(low - margin, high + margin, 80).T
+    losses = [[bowl.loss(np.array([a, b])) for a in x] for b in y]
+    levels = bowl.least + (bowl.loss(np.zeros(2)) - bowl.least) * np.linspace(0.1, 1, 7) ** 2
+    contours = Contour(x.tolist(), y.tolist(), losses, levels.tolist(), dashed=True)
+    star = Points(*best[:, None].tolist(), label=say("regression.least_loss"), mark="star")
+    aspect = None if bowl.kind == "raw" else 1.0
+    axes = Axis(_named("θ", 0)), Axis(_named("θ", 1))
+    return Plot(
+        "descent.paths", say("regression.paths"), *axes, [contours, *layers, star], aspect=aspect
+    )
+
+
+def _shown(value: float, size: float) -> Value:
+    return quantity(denoised(value, NOISE * size))
+
+
+def _named(letter: str, index: int) -> str:
+    return letter + str(index).translate(SUBSCRIPTS)
