@@ -98,7 +98,7 @@ def _normals(model: Model, classes: list[int], full: bool) -> list[Block]:
             centre = column.decode(round(mean[k, c])) if column.kind == "date" else centre
             name = column.name if k == classes[0] else None
             rows.append([name, heading.labels[k], centre, quantity(deviation[k, c])])
-    header = [say("features.column"), heading.target, say("features.mean")]
+    header: list[Value] = [say("features.column"), heading.target, say("features.mean")]
     table = Table("model.normals", [*header, say("features.deviation")], rows, say("bayes.normals"))
     blocks: list[Block] = [table] if rows else []
     blocks += w.some_columns(w.column_limit(full), len(places))

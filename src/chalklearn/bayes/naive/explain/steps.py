@@ -16,6 +16,7 @@ from chalklearn.working.maths import (
     call,
     frac,
     group,
+    op,
     row,
     sigma,
     sqrt,
@@ -24,7 +25,7 @@ from chalklearn.working.maths import (
     var,
 )
 
-ALPHA, N, C, I, MU = var("α"), var("N"), var("c"), var("i"), var("μ")  # noqa: E741
+ALPHA, N, C, I, MU, Q = map(var, "αNciμQ")  # noqa: E741
 
 
 def steps(model: Model, rows: Rows, full: bool) -> Section:
@@ -133,20 +134,23 @@ def _normal(model: Model, rows: Rows, k: int, c: int) -> list[Block]:
     weight = None if rows.weight is None else sub(var("w"), I)
     name = model.heading.schema.names[j]
     squares = total([square(value, mean) for value in values])
+    spread = float(model.tally.spread[k, c])
+    summed = quantity(float(known) * spread * spread)
     return [
         Sentence(say("bayes.values_in", name=name, label=label, count=quantity(known))),
         Formula(
             f"mean{j + 1}.{k + 1}",
             MU,
             frac(sigma(I, weight, x), n),
-            frac(total([*values]), quantity(known)),
+            row(group(total([*values])), op("/"), quantity(known)),
             mean,
         ),
+        Formula(f"squares{j + 1}.{k + 1}", Q, sigma(I, weight, square(x, MU)), squares, summed),
         Formula(
             f"deviation{j + 1}.{k + 1}",
             var("σ"),
-            sqrt(frac(sigma(I, weight, square(x, MU)), divisor(n))),
-            sqrt(frac(squares, divisor(quantity(known)))),
+            sqrt(frac(Q, divisor(n))),
+            sqrt(frac(summed, divisor(quantity(known)))),
             quantity(deviation),
         ),
     ]
