@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-TIMED = ("trees", "neighbors", "svm", "reading", "first_run")
+TIMED = ("trees", "neighbors", "svm", "linear", "logistic", "bayes", "reading", "first_run")
 
 
 def duration(seconds):

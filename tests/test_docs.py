@@ -11,6 +11,7 @@ from chalklearn.cli import main
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "README.zh.md", "docs/commands.md", "docs/trees.md", "docs/model-files.md"]
 PAGES += ["docs/neighbors.md", "docs/svm.md"]
+PAGES += ["docs/linear.md", "docs/curves.md", "docs/logistic.md", "docs/bayes.md"]
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from chalklearn.language import ChalkError, resolve_language
 
 NAME_LISTS = ("prefer", "categorical")  # these name columns or classes, even one called "true"
-WEIGHTS = ("class_weight", "kernel", "start")  # these may give each of several names a number
+WEIGHTS = ("class_weight", "kernel", "priors", "start")  # these may give several names a number
 TEXTS = ("formula",)  # these stay as typed, whatever commas or colons they have
 COLON = re.compile("[:：]")
 

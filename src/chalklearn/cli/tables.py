@@ -53,7 +53,10 @@ def open_table(
     else:
         with TemporaryDirectory() as folder:  # as a file, it obeys every option that a file does
             path = Path(folder) / f"{data}.csv"
-            datasets.load(data, lang).write_csv(path)
+            frame = datasets.load(data, lang)
+            frame.write_csv(path)
+            codes = [column.name for column in frame if column.dtype == pl.Enum]
+            options = replace(options, categorical=[*options.categorical, *codes])
             table = replace(load_table(path, options, kinds), notes=[datasets.credit(data)])
     for message in table.notices:
         notice(message)

@@ -19,7 +19,7 @@ from chalklearn.table.intake import Array
 SMALL = 2**17  # cells
 WELL_CONDITIONED = 1e-6  # the least reciprocal condition number of the sums: ten digits are left
 TASK_CELLS = 2**21
-HEIGHT = 64  # rows in a block
+HEIGHT = 48  # rows in a block
 
 
 @Kernel

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from chalklearn.estimator import Heading, Rows
+from chalklearn.features import stored
 from chalklearn.features.design import Design
 from chalklearn.features.scaling import Scaling
 from chalklearn.svm.choosing import Choice
@@ -78,13 +80,7 @@ class Fitted:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], heading: Heading) -> "Fitted":
         """Raises ValueError or KeyError unless they make a model."""
-
-        def take(name: str, *shape: int, kind: type = float) -> Array:
-            array: Array = arrays[name].astype(kind, casting="same_kind", order="C")
-            if array.shape != shape or (kind is float and not np.isfinite(array).all()):
-                raise ValueError(f"{name} does not fit the model")
-            return array
-
+        take = partial(stored.take, arrays)
         classes, columns = len(heading.labels), len(heading.schema.columns)
         contest = Contest(classes, bool(arrays["pairwise"]))
         count, size = len(contest.sides), len(arrays["support_indices"])

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from numbers import Real
@@ -33,6 +33,7 @@ class Source:
     data: Any
     names: list[str] | None
     ordered: frozenset[int] = frozenset()
+    _words: dict[int, tuple[pl.Series, Array] | None] = field(default_factory=dict, init=False)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -59,8 +60,23 @@ class Source:
         data = self.data
         if isinstance(data, dict):
             return as_series(data[position], name, infer)
+        if found := self.words(position):
+            return found[0].alias(name).gather(found[1])
         cells = data.iloc[:, position] if is_pandas(data) else data[:, position]
         return as_series(cells, name, infer)
+
+    def words(self, position: int) -> tuple[pl.Series, Array] | None:
+        """For a long pandas column of text: its distinct words and then a gap, and which of them
+        each row has. Python's strings are slow to convert, so each is converted only once.
+        """
+        if position not in self._words and is_pandas(self.data) and len(self.data) > MANY_CELLS:
+            cells, self._words[position] = self.data.iloc[:, position], None
+            if cells.dtype.kind == "O" and cells.dtype.name != "category":
+                with suppress(TypeError):  # a cell that cannot be hashed is refused later
+                    places, words = cells.factorize()
+                    if all(type(word) is str for word in words):
+                        self._words[position] = pl.Series([*words, None], dtype=pl.String), places
+        return self._words.get(position)
 
 
 def is_pandas(data: object) -> bool:
@@ -153,11 +169,6 @@ def as_series(cells: Any, name: str, infer: bool = False) -> pl.Series:
             labels = as_text(as_series(cells.cat.categories.to_series(), name))
             codes = pl.Series(cells.cat.codes.to_numpy()).replace(-1, None)
             return labels.cast(pl.Enum(labels)).gather(codes)
-        if cells.dtype.kind == "O" and len(cells) > MANY_CELLS:
-            with suppress(TypeError):  # a cell that cannot be hashed is refused later
-                places, words = cells.factorize()
-                if all(type(word) is str for word in words):  # each is then converted only once
-                    return pl.Series(name, [*words, None], pl.String).gather(places)
         if cells.dtype.kind in "Mm":  # a time with a zone comes out in UTC
             cells = cells.to_numpy(f"{cells.dtype.kind}8[us]")
         elif cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and not cells.hasnans):

@@ -47,8 +47,8 @@ class Column:
             return moment.date() if cell % 1 == 0 else moment
         return float(cell) if self.kind == "numeric" else self.categories[int(cell)]
 
-    def encode(self, cells: pl.Series) -> Array:
-        """A category that training never saw becomes a gap."""
+    def encode(self, cells: pl.Series, rows: int | None = None) -> Array:
+        """A category that training never saw becomes a gap. The cells may stand for more `rows`."""
         if cells.null_count() == len(cells):
             return np.full(len(cells), np.nan)
         if self.kind == "categorical" or self.kind == "ordered":
@@ -56,7 +56,8 @@ class Column:
                 cells = as_text(cells)
             found = cells.unique().drop_nulls()
             codes = [None if name is None else self.code(name) for name in as_text(found)]
-            if self.categories and len(cells) >= MANY_ROWS and all(c is None for c in codes):
+            is_long = (rows or len(cells)) >= MANY_ROWS
+            if self.categories and is_long and all(code is None for code in codes):
                 known = listing(list(self.categories), limit=5)
                 notice(say("table.all_unseen", name=self.name, known=known))
             places = pl.Series(codes, dtype=pl.Float64)
@@ -178,7 +179,11 @@ class Schema:
         if matrix is None:
             matrix = np.empty((source.shape[0], len(self.columns)), order="F")
             for j, column in enumerate(self.columns):
-                matrix[:, j] = column.encode(source.column(positions[j], column.name))
+                if column.categories and (found := source.words(positions[j])):
+                    codes = column.encode(found[0], len(matrix))
+                    np.take(codes, found[1], out=matrix[:, j], mode="wrap")
+                else:
+                    matrix[:, j] = column.encode(source.column(positions[j], column.name))
         if not (matrix.flags.forc and matrix.flags.aligned):
             matrix = matrix.copy()
         if is_checked:

@@ -212,8 +212,9 @@ def _without_classes(estimator: Estimator, absent: set[str]) -> Estimator:
     if absent and getattr(fold, "prefer", None) is not None:
         names = np.ravel(plain_parameters(fold)["prefer"])
         fold.prefer = [name for name in names if label_value(name) not in absent]
-    if isinstance(weights := getattr(fold, "class_weight", None), Mapping):
-        fold.class_weight = {c: w for c, w in weights.items() if label_value(c) not in absent}
+    for name in ("class_weight", "priors"):
+        if isinstance(weights := getattr(fold, name, None), Mapping):
+            setattr(fold, name, {c: w for c, w in weights.items() if label_value(c) not in absent})
     return fold
 
 

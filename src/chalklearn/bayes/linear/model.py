@@ -9,10 +9,10 @@ import numpy as np
 
 from chalklearn.bayes.linear.evidence import Round, Search, measure, posterior, rounds, second_start
 from chalklearn.bayes.linear.problem import Problem
-from chalklearn.bayes.storage import take
 from chalklearn.compute import one_blas_thread
 from chalklearn.features.moments import Summary
 from chalklearn.features.ranges import Ranges
+from chalklearn.features.stored import take
 from chalklearn.features.terms import Terms
 from chalklearn.language import ChalkError
 from chalklearn.table.intake import Array

@@ -174,7 +174,9 @@ class Descent:
                     watch(Step(None, gradient, self.rate, self.theta, self.bowl.loss(self.theta)))
             self.count, excess = self.count + 1, self.bowl.excess(self.theta)
         steepest = 1 if self.settings.solver == "newton" else self.bowl.curvatures[1]
-        if self.rate * steepest >= 2 or not excess <= 1e3 * (self._start + math.sqrt(self.bowl.least)):
+        if self.rate * steepest >= 2 or not excess <= 1e3 * (
+            self._start + math.sqrt(self.bowl.least)
+        ):
             self._refuse()
         self.losses.append(self.bowl.least + excess**2 / 2)
 

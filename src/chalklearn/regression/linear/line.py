@@ -13,6 +13,7 @@ from chalklearn.estimator import Rows
 from chalklearn.features.equation import coefficients
 from chalklearn.features.moments import Statistics, Summary
 from chalklearn.features.ranges import Ranges
+from chalklearn.features.stored import take
 from chalklearn.features.terms import Terms
 from chalklearn.language import ChalkError
 from chalklearn.regression.inference import Inference, multiplier
@@ -207,12 +208,9 @@ class Line:
             Terms.from_arrays(schema, arrays),
         )
         size, weight = len(terms), float(statistics.factor[0, 0] ** 2)
-        shapes = {"factor": (size + 1, size + 1), "weights": (size,), "raw": (len(terms.every),)}
-        factor, weights, raw, sse = parts = [arrays[name] * 1.0 for name in (*shapes, "sse")]
-        for part, shape in zip(parts, [*shapes.values(), ()], strict=True):
-            if part.shape != shape or not np.isfinite(part).all():
-                raise ValueError("the weights do not match the terms")
-        if settings.solver not in SOLVERS or not (settings.alpha >= 0 <= sse):
+        factor, weights = take(arrays, "factor", size + 1, size + 1), take(arrays, "weights", size)
+        raw, sse = take(arrays, "raw", len(terms.every)), take(arrays, "sse", least=0)
+        if settings.solver not in SOLVERS or not settings.alpha >= 0:
             raise ValueError("the settings are not a model's")
         summary = Summary(terms, factor, statistics.count, weight, statistics.ranges)
         ended = int(arrays["steps"]), bool(arrays["converged"])

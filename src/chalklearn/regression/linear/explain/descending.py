@@ -152,7 +152,7 @@ def _paths(line: Line, rows: Rows, own: Descent) -> Plot | None:
         say("regression.minibatch"),
         say("regression.newton"),
     ]
-    places = [np.zeros(2), best]
+    places, caption = [np.zeros(2), best], [say("regression.paths")]
     for colour, (solver, name) in enumerate(zip(SOLVERS[1:], names, strict=True)):
         settings = line.settings._replace(solver=solver)
         if solver != line.settings.solver:
@@ -168,6 +168,9 @@ def _paths(line: Line, rows: Rows, own: Descent) -> Plot | None:
         )
         layers += [Points(*path[:, :12].tolist(), colour)] * (not settings.reads_rows)
         places += list(path.T)
+        caption += [say("regression.paths_differ")] * (
+            descent.bowl.kind != bowl.kind and len(caption) < 2
+        )
     low, high = np.min(places, axis=0), np.max(places, axis=0)
     margin = np.maximum((high - low) / 8, (high - low).max() / 5 * (bowl.kind != "raw")) + 1e-300
     x, y = np.linspace(low - margin, high + margin, 80).T
@@ -178,7 +181,7 @@ def _paths(line: Line, rows: Rows, own: Descent) -> Plot | None:
     aspect = None if bowl.kind == "raw" else 1.0
     axes = Axis(_named("θ", 0)), Axis(_named("θ", 1))
     return Plot(
-        "descent.paths", say("regression.paths"), *axes, [contours, *layers, star], aspect=aspect
+        "descent.paths", listing(caption, "space"), *axes, [contours, *layers, star], aspect=aspect
     )
 
 

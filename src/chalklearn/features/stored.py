@@ -7,9 +7,11 @@ import numpy as np
 from chalklearn.table.intake import Array
 
 
-def take(arrays: Mapping[str, Array], name: str, *shape: int, least: float = -np.inf) -> Array:
+def take(
+    arrays: Mapping[str, Array], name: str, *shape: int, least: float = -np.inf, kind: type = float
+) -> Array:
     """Raises ValueError or KeyError unless it has this shape, and finite numbers from `least`."""
-    array = arrays[name].astype(float, casting="same_kind", order="C")
+    array: Array = arrays[name].astype(kind, casting="same_kind", order="C")
     if array.shape != shape or not (np.isfinite(array) & (array >= least)).all():
         raise ValueError(f"{name} does not fit the model")
     return array
