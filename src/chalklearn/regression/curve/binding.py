@@ -53,7 +53,7 @@ def _variables(
     found |= {name: column for name, column in loose.items() if len(name) > 1}
     if not found and len(columns) == 1 and "x" in names:
         return {"x": columns[0]}
-    return found or loose
+    return found or (loose if "x" in loose or "x" not in names else {})
 
 
 def _doubt(parsed: Parsed, name: str, columns: Sequence[str], target: str) -> Message | None:
@@ -61,13 +61,16 @@ def _doubt(parsed: Parsed, name: str, columns: Sequence[str], target: str) -> Me
         return say("table.no_column", name=name, hint=suggestion(name, columns))
     if name == target or (parsed.left and name == parsed.left.name):
         return say("regression.curve_target_inside", name=name)
+    if name == "x":
+        return say("regression.curve_which_x", columns=listing(list(columns), limit=20))
     if function_named(name) and name.lower() not in ("max", "min"):
         return say("formulas.needs_brackets", name=name)
     if name[0].isascii() and name[0].islower() and name[1:] in [*columns, "x"]:
         return say("regression.curve_run_together", name=name, first=name[0], rest=name[1:])
     unused = [column for column in columns if column not in parsed.right.names]
     for column in columns:
-        if _is_near(name.casefold(), column.casefold(), column in unused):
+        is_capital = name.lower() == column and column in unused
+        if is_capital or _is_near(name.casefold(), column.casefold(), column in unused):
             return say("regression.curve_near_column", name=name, column=column)
     return None
 

@@ -34,7 +34,7 @@ class Curve:
     def named(self, x: Any, theta: Any) -> dict[str, Any]:
         return dict(zip(self.variables + self.parameters, [*x, *theta], strict=True))
 
-    def value(self, x: Array, theta: Array) -> Array:
+    def value(self, x: Array, theta: Any) -> Array:
         return self._value(self.named(x, theta))[0]
 
     def expand(self, x: Array, theta: Array) -> Array:

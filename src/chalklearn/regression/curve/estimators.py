@@ -80,7 +80,7 @@ class CurveFit(RegressorMixin, Estimator):  # type: ignore[misc]
         return self._remember(heading, rows)
 
     def predict(self, X: Any) -> Array:
-        """A gap counts as the column's mean. A row on which the formula has no value is an error."""
+        """A gap counts as the column's mean. A row where the formula has no value is an error."""
         return self._values(self._x(X))
 
     def predict_interval(self, X: Any, confidence: float = 0.95) -> tuple[Array, Array]:
@@ -94,7 +94,7 @@ class CurveFit(RegressorMixin, Estimator):  # type: ignore[misc]
         """For each row, whether a variable lies beyond what it was in training."""
         inputs = self._model.inputs
         cells = inputs.used_cells(self._matrix(as_table(X)))
-        return inputs.ranges.outside(inputs.schema, cells).any(axis=1)
+        return np.asarray(inputs.ranges.outside(inputs.schema, cells).any(axis=1))
 
     def confidence_intervals(self, confidence: float = 0.95) -> dict[str, list[float]]:
         """The lower and upper end for each parameter."""

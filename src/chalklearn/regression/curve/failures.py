@@ -27,6 +27,7 @@ REASONS = {
     "/": say("regression.curve_bad_division"),
     "^": say("regression.curve_bad_power"),
 }
+HUGE = 1e250  # close to the end of float64
 INVOLVED = 1e-4  # a parameter's least share in a direction along which the curve does not change
 
 
@@ -53,10 +54,12 @@ def bad_start(problem: Problem, inputs: Inputs, numbers: Array, start: Start) ->
         if part.names & set(curve.parameters):
             advice = _about_start(start)
         return ChalkError("regression.curve_no_start", why=error.message, advice=advice)
-    why = say("regression.curve_far_start", values=_values(curve, theta))
+    why: Value = say("regression.curve_far_start", values=_values(curve, theta))
     for j, i in np.argwhere(~is_finite)[:1]:
         facts = {"row": int(numbers[i]), "cells": _cells(inputs, problem.x[:, i])}
+        part = first_undefined(curve.slopes[j], curve.named(problem.x[:, i], theta))
         why = say("regression.curve_no_slope", name=curve.parameters[j], **facts)
+        why = listing([why, REASONS.get(part.kind, TOO_LARGE)], "space")
     return ChalkError("regression.curve_no_start", why=why, advice=_about_start(start))
 
 
@@ -65,12 +68,14 @@ def check_ending(solver: Solver, start: Start) -> None:
     curve, settings, point = solver.problem.curve, solver.settings, solver.point
     name, values = SOLVER_NAMES[settings.solver], _values(curve, point.theta)
     if solver.ending == "converged":
-        return _check_settled(curve, point, start)
+        return _check_settled(solver.problem, point, start)
     if solver.ending == "diverged":
         rate = quantity(settings.rate)
         raise ChalkError("regression.curve_diverged", solver=name, rate=rate, step=solver.count + 1)
     advice = [_about_start(start), say("regression.curve_runaway")]
-    if settings.solver != "lm":
+    if point.lengths.max() > HUGE or np.abs(point.theta).max() > HUGE:
+        advice = [TOO_LARGE]
+    elif settings.solver != "lm":
         is_slow = settings.solver in GRADIENT_SOLVERS
         advice = [say("regression.curve_narrow")] * is_slow + [say("regression.curve_use_lm")]
     advice += [say("regression.curve_more_steps")] * (solver.ending == "unfinished")
@@ -83,8 +88,14 @@ def check_ending(solver: Solver, start: Start) -> None:
     )
 
 
-def _check_settled(curve: Curve, point: Point, start: Start) -> None:
-    names, values = np.array(curve.parameters), _values(curve, point.theta)
+def _check_settled(problem: Problem, point: Point, start: Start) -> None:
+    # If a is 0 but for rounding, the b of a·exp(b·x) is not settled by anything.
+    is_nothing = np.abs(point.theta * point.lengths) < 100 * point.noise
+    pairs = zip(problem.curve.parameters, problem.curve.slopes, strict=True)
+    is_factor = [name not in slope.names for name, slope in pairs]
+    if is_nothing.any():
+        point = problem.at(np.where(is_nothing & is_factor, 0.0, point.theta)) or point
+    names, values = np.array(problem.curve.parameters), _values(problem.curve, point.theta)
     _, sizes, directions = point.axes
     if idle := names[point.lengths == 0].tolist():
         facts = {"names": listing(idle), "values": values, "advice": _about_start(start)}

@@ -50,6 +50,11 @@ class Fitted:
     def r2(self) -> float:
         return 1 - self.sse / self.total if self.total else math.nan
 
+    @property
+    def spread(self) -> float:
+        """The size of the target's changes, or of the curve if there are none."""
+        return math.sqrt(self.total) or float(np.abs(self.theta * self.lengths).max())
+
     @cached_property
     def lengths(self) -> Array:
         return np.hypot.reduce(self.root, axis=0, initial=0.0)

@@ -90,8 +90,10 @@ class Problem(NamedTuple):
 
     def total_squares(self) -> float:
         """The SSE of the best constant."""
-        mean = np.average(self.y, weights=None if self.scale is None else self.scale**2)
-        apart = self.weighed(self.y - mean)
+        y = self.y - self.y[0]  # so that it is exactly 0 if y never varies
+        apart = self.weighed(
+            y - np.average(y, weights=None if self.scale is None else self.scale**2)
+        )
         return float(apart @ apart)
 
     def lines(self, theta: Array) -> Array:

@@ -15,6 +15,7 @@ HALVINGS = 50
 # exp(−100x), from which no derivative shows the way back.
 FADED = 1e-3
 SHORT = 0.9  # of the best step along the gradient: the whole of it would zigzag for far longer
+PATIENCE = 200  # steps of plain gradient descent
 MOST_BATCHES = 32  # in an epoch
 BLOWN_UP = 1e6  # times the first SSE
 
@@ -95,11 +96,19 @@ class Solver:
         return point if point.improves_on(self.point) else None
 
     def _halving(self, move: Array, rate: float = 1.0, damping: float = 0.0) -> Step | None:
+        """The move is halved until it lowers the SSE, and then for as long as that does better."""
+        best = None
         for _ in range(1 if self.settings.rate else HALVINGS):
-            if point := self._tried(self.point.theta + rate * move):
-                return Step(point, damping, rate)
+            point = self._tried(self.point.theta + rate * move)
+            if best and not (point and point.improves_on(best.point)):
+                break
+            if point:
+                best = Step(point, damping, rate)
+                foretold = rate * float(move @ self.point.downhill)  # at least, by the tangent
+                if self.point.sse - point.sse > 0.9 * foretold:
+                    break
             rate /= 2
-        return None
+        return best
 
 
 class LevenbergMarquardt(Solver):
@@ -133,6 +142,8 @@ class LevenbergMarquardt(Solver):
 class GaussNewton(Solver):
     """JᵀJ Δ = Jᵀr, halved until the SSE falls."""
 
+    max_iter = 1_000
+
     def _step(self) -> Step | None:
         here = self.point
         left, sizes, right = here.axes
@@ -154,31 +165,47 @@ class Newton(Solver):
         return self._halving(move / here.units, damping=damping)
 
 
-class Batch(Solver):
-    """Δ = η D⁻¹ Jᵀr. Dividing by D measures each parameter by its effect, whatever its unit."""
+class Gradient(Solver):
+    """Goes down the gradient Jᵀr, after a change of the parameters' units."""
 
-    max_iter, tol = 50_000, 1e-6
+    def _basis(self) -> Array:
+        """B, for the move η B Bᵀ Jᵀr. With B Bᵀ = D⁻¹, each parameter is measured by its effect.
+
+        On years, a and b of a·x + b still leave a valley that takes millions of steps. So once a
+        solver's patience ends, B makes the parameters uncorrelated too, as centring x would.
+        """
+        here = self.point
+        if self.settings.rate or self.count < PATIENCE:
+            return np.diag(1 / here.units)
+        _, sizes, right = here.axes
+        return right[sizes > 0].T / sizes[sizes > 0] / here.units[:, None]
+
+
+class Batch(Gradient):
+    """Δ = η D⁻¹ Jᵀr."""
+
+    tol = 1e-6
 
     def _step(self) -> Step | None:
-        here = self.point
-        slope = here.downhill / here.units
-        move = slope / here.units
+        here, basis = self.point, self._basis()
+        slope = here.downhill @ basis
+        move = basis @ slope
         best = float(slope @ slope / np.sum((here.root @ move) ** 2))
         return self._halving(move, self.settings.rate or SHORT * best)
 
 
-class Stochastic(Solver):
+class Stochastic(Gradient):
     """A step is an epoch: the rows in a new order, with a move after each row or small batch.
 
     A row's own gradient is not 0 at the minimum, so the plain method never settles. Each is
     corrected by how it differed from the mean at the start of the epoch (Johnson and Zhang's SVRG).
     """
 
-    max_iter, tol = 10_000, 1e-5
+    max_iter, tol = 2_000, 1e-5
     boldness = 1.0
 
     def _step(self) -> Step | None:
-        here, count = self.point, len(self.problem.y)
+        here, basis, count = self.point, self._basis(), len(self.problem.y)
         order = np.random.default_rng([self.settings.seed, self.count]).permutation(count)
         groups = np.array_split(order, min(count, MOST_BATCHES))
         batches = [self.problem.take(rows) for rows in groups]
@@ -186,14 +213,14 @@ class Stochastic(Solver):
         for batch in batches:
             lines = batch.lines(here.theta)
             corrections.append(here.downhill - len(batches) * (lines[:-1] @ lines[-1]))
-            steepest = max(steepest, len(batches) * np.sum((lines[:-1].T / here.units) ** 2))
+            steepest = max(steepest, len(batches) * np.sum((lines[:-1].T @ basis) ** 2))
         for _ in range(1 if self.settings.rate else HALVINGS):
             theta, rate = here.theta, self.settings.rate or self.boldness / steepest
             moves = []
             for rows, batch, correction in zip(groups, batches, corrections, strict=True):
                 lines = batch.lines(theta)
                 downhill = len(batches) * (lines[:-1] @ lines[-1]) + correction
-                theta = theta + rate * downhill / here.units / here.units
+                theta = theta + rate * (basis @ (downhill @ basis))
                 moves.append((rows, theta))
             if point := self._tried(theta):
                 self.boldness = min(self.boldness * 1.2, 2.0)

@@ -124,10 +124,13 @@ class _Search:
         for digits in (2, 3, 4, 6, 9):
             short = self._cut(self.completed(self._cut(exact, digits))[0], digits)[:, 0]
             point = self.sample.at(short)
-            if point and point.sse <= least + self.total / 10:
+            if point and point.sse <= least + self.total / 10 + point.rounding:
                 solver = begin(self.sample, point, usual_settings("lm")._replace(max_iter=20))
-                errors = [point.sse, *(step.point.sse for step in solver.steps())]
-                if self._is_as_good(errors[-1], least):
+                *_, end = point, *(step.point for step in solver.steps())
+                slack = (np.sqrt(self.total) / 1_000 + 1e4 * end.noise) / end.units
+                if self._is_as_good(end.sse - end.rounding, least) and np.allclose(
+                    end.theta, exact.T, 0.01, slack
+                ):
                     return short
         return exact[:, 0] if np.isfinite(least) else theta
 
@@ -155,8 +158,11 @@ class _Search:
         return np.less_equal(sse, least * (1 + 1e-6) + 1e-18 * self.total)
 
     def _cut(self, theta: Array, digits: int) -> Array:
-        theta = theta.copy()
-        theta[self.free, 0] = [float(f"{value:.{digits}g}") for value in theta[self.free, 0]]
+        """A value whose effect is lost beside the others' becomes 0."""
+        theta, point = theta.copy(), self.sample.at(theta[:, 0])
+        for j in self.free:
+            is_nothing = point and abs(theta[j, 0]) * point.units[j] < 1e4 * point.noise
+            theta[j] = 0 if is_nothing else float(f"{theta[j, 0]:.{digits}g}")
         return theta
 
     def _lines(self, theta: Array) -> Iterator[tuple[slice, Array]]:

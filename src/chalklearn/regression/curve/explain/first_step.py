@@ -118,8 +118,12 @@ def _moves(model: Fitted, rows: Rows, step: Step) -> list[Block]:
         ]
         for batch, theta in step.moves[:MOST_ROWS]
     ]
-    facts = {"shown": len(lines), "count": len(step.moves), "rate": quantity(step.rate)}
-    header = [say("regression.curve_row"), *model.curve.parameters]
+    facts: dict[str, Value] = {
+        "shown": len(lines),
+        "count": len(step.moves),
+        "rate": quantity(step.rate),
+    }
+    header: list[Value] = [say("regression.curve_row"), *model.curve.parameters]
     return [Table("first.moves", header, lines, say("regression.curve_moves", **facts))]
 
 

@@ -1,7 +1,5 @@
 """How a curve's numbers are shown: with the digits that matter, and no rounding noise."""
 
-import math
-
 import numpy as np
 
 from chalklearn.formulas.display import letter
@@ -22,7 +20,7 @@ def parameters(model: Fitted, theta: Array, lengths: Array | None = None) -> lis
     """
     lengths = np.maximum(model.lengths if lengths is None else lengths, np.finfo(float).tiny)
     with np.errstate(all="ignore"):
-        spreads = math.sqrt(model.total) / lengths
+        spreads = model.spread / lengths
     numbers = []
     for value, spread in zip(theta.tolist(), spreads.tolist(), strict=True):
         least = max(UNSEEN * spread, abs(value) * 10.0 ** (1 - MOST_DIGITS))
@@ -34,7 +32,7 @@ def parameters(model: Fitted, theta: Array, lengths: Array | None = None) -> lis
 def squares(model: Fitted, sse: float, apart: float | None = None) -> Number:
     """An SSE, with up to eight digits to tell it from another."""
     is_close = apart is None or abs(apart - sse) < 1e-7 * sse
-    return quantity(0 if sse < 1e-12 * model.total else sse, [] if is_close else [apart or 0.0])
+    return quantity(0 if sse < 1e-12 * model.spread**2 else sse, [] if is_close else [apart or 0.0])
 
 
 def is_exact(model: Fitted) -> bool:

@@ -16,7 +16,7 @@ from chalklearn.working.maths import op, row, sqrt, sub, sup, var
 def explain_row(model: Fitted, heading: Heading, matrix: Array, answer: float) -> Working:
     inputs, formula = model.inputs, model.curve.formula
     x = inputs.x(matrix)
-    (result,) = n.cleaned(np.array([answer]), np.sqrt(model.total / model.rows / model.weight))
+    (result,) = n.cleaned(np.array([answer]), model.spread / np.sqrt(model.rows * model.weight))
     blocks = heading.verdict(result, {})
     blocks += inputs.ranges.notices(inputs.schema, inputs.used_cells(matrix))
     for j, column, cell in zip(inputs.places, inputs.columns, inputs.cells(x[:, 0]), strict=True):

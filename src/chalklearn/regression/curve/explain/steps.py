@@ -5,9 +5,9 @@ from itertools import islice
 import numpy as np
 
 from chalklearn.estimator import Heading, Rows
-from chalklearn.formulas.display import letter, shown
+from chalklearn.formulas.display import shown
 from chalklearn.formulas.tree import Node
-from chalklearn.language import ChalkError, Value, listing, quantity, say
+from chalklearn.language import ChalkError, Value, listing, say
 from chalklearn.regression.curve.explain import numbers as n
 from chalklearn.regression.curve.explain.first_step import at_start, first_step
 from chalklearn.regression.curve.explain.pictures import paths_plot
@@ -16,6 +16,7 @@ from chalklearn.regression.curve.fitted import Fitted
 from chalklearn.regression.curve.problem import Point, Problem
 from chalklearn.regression.curve.solvers import (
     GRADIENT_SOLVERS,
+    PATIENCE,
     SOLVERS,
     Step,
     begin,
@@ -29,8 +30,8 @@ from chalklearn.working.maths import Expr, frac, group, name, op, row, sigma, su
 
 MOST_STEPS, MOST_STEPS_IN_FULL = 12, 500
 MOST_SIZE = 120  # nodes of a derivative that is still worth reading
-MOST_COMPARED_ROWS, MOST_COMPARED_STEPS = 5_000, 300
-I, F, PARTIAL = var("i"), var("f"), var("∂")  # noqa: E741
+MOST_COMPARED_ROWS = 5_000
+I, F = var("i"), var("f")  # noqa: E741
 
 METHODS = {
     "lm": say("regression.curve_lm_how"),
@@ -86,16 +87,16 @@ def _aim(model: Fitted, rows: Rows) -> list[Block]:
         Formula("sse", name("SSE"), total, None, None),
         Sentence(say("regression.curve_slopes")),
     ]
-    by = [row(PARTIAL, letter(each)) for each in curve.parameters]
+    by: list[Expr] = [
+        var(f"∂{each}") if len(each) == 1 else f"∂{each}" for each in curve.parameters
+    ]
     for j, slope in enumerate(curve.slopes):
-        blocks.append(_slope(model, f"slope.{j}", frac(row(PARTIAL, F), by[j]), slope))
+        blocks.append(_slope(model, f"slope.{j}", frac(var("∂f"), by[j]), slope))
     if model.settings.solver == "newton" and curve.second_slopes:
         blocks.append(Sentence(say("regression.curve_second_slopes")))
         for (j, k), slope in curve.second_slopes.items():
-            below = row(by[j], by[k]) if j != k else row(PARTIAL, sup(by[j].parts[1], 2))
-            blocks.append(
-                _slope(model, f"slope.{j}.{k}", frac(row(sup(PARTIAL, 2), F), below), slope)
-            )
+            below = row(by[j], by[k]) if j != k else sup(by[j], 2)
+            blocks.append(_slope(model, f"slope.{j}.{k}", frac(var("∂²f"), below), slope))
     return blocks
 
 
@@ -140,10 +141,10 @@ def _table(model: Fitted, start: Point, taken: list[Step], full: bool) -> list[B
     header = [unit, *model.curve.parameters, "SSE", control]
     losses = [step.point.sse for step in every]
     said = [say("regression.curve_stop", steps=len(taken))]
-    said += [say("regression.curve_auto_rate")] * (
-        solver in GRADIENT_SOLVERS and not model.settings.rate
-    )
-    is_seen = max(losses) - min(losses) > 1e-6 * max(losses) > 1e-12 * model.total
+    if solver in GRADIENT_SOLVERS and not model.settings.rate:
+        said.append(say("regression.curve_auto_rate"))
+        said += [say("regression.curve_valley", steps=PATIENCE)] * (len(taken) > PATIENCE)
+    is_seen = max(losses) - min(losses) > 1e-6 * max(losses) > 1e-12 * model.spread**2
     return [
         Table("steps.table", header, lines, caption, [len(lines) - 1]),
         *[loss_plot("loss", range(len(every)), losses, unit, "SSE")] * is_seen,
@@ -161,7 +162,7 @@ def _comparison(model: Fitted, problem: Problem, start: Point, taken: list[Step]
         path, ending = taken, "converged"
         if solver != model.settings.solver:
             other = begin(problem, start, usual_settings(solver, model.settings.seed))
-            path = list(islice(other.steps(), MOST_COMPARED_STEPS))
+            path = list(islice(other.steps(), PATIENCE))
             ending = other.ending
         points = [start, *(step.point for step in path)]
         paths[solver] = np.array([point.theta for point in points])
@@ -173,7 +174,7 @@ def _comparison(model: Fitted, problem: Problem, start: Point, taken: list[Step]
         "SSE",
     ]
     header.append(say("regression.curve_ending"))
-    caption = say("regression.curve_compared", limit=quantity(MOST_COMPARED_STEPS))
+    caption = say("regression.curve_compared", limit=PATIENCE)
     marked = [list(SOLVERS).index(model.settings.solver)]
     blocks: list[Block] = [Table("solvers.table", header, lines, caption, marked)]
     if len(model.theta) == 2:
