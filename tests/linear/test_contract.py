@@ -114,5 +114,8 @@ def test_the_commands(tmp_path, monkeypatch, capsys):
         "year = 2015 is outside the training range, 1970 to 2005"
         in run("explain m.chalk new.csv --row 2").out
     )
+    assert "(RMSE) is 0, against" in run("fit celsius --model linear --set solver=batch").out
+    assert main(["fit", "golf", "--model", "linear"]) == 2
+    assert "“play” has classes. Use --model id3" in capsys.readouterr().err
     (tmp_path / "few.csv").write_text("x,y\n" + "1,1\n2,2\n3,2\n4,3\n5,3\n6,3\n")
     assert json.loads(run("fit few.csv --target y --model linear --json").out)["task"] == "regress"

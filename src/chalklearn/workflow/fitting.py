@@ -30,6 +30,7 @@ from chalklearn.workflow.screening import Task
 
 SMALL = 50  # a table with fewer rows is learned whole
 ALIKE = 0.3  # the correlation of one row's target with the next that counts as sorted
+ROUNDING = 1e-11  # of the target's range
 DEFAULT_SPLIT = (6, 2, 2)
 
 
@@ -68,8 +69,8 @@ def fit_table(
     parameters = {**defaults, **(parameters or {})}
     model, source = model or DEFAULT_MODEL, as_source(table)
     kept = [find_column(name, source.names or []) for name in keep]
-    task = task or (None if LEARNERS[model].classifier else "regress")
-    problem = prepare(source, target, task, kept, {k.lower(): v for k, v in parameters.items()})
+    lowered = {k.lower(): v for k, v in parameters.items()}
+    problem = prepare(source, target, task, kept, lowered, bool(LEARNERS[model].classifier))
     for message in problem.notices:
         notice(message)
 
@@ -106,6 +107,9 @@ def fit_table(
 def _estimator(model: str, problem: Problem, parameters: dict[str, Any]) -> Estimator:
     learner = LEARNERS[model]
     name = learner.classifier if problem.task == "classify" else learner.regressor
+    if name is None and problem.task == "classify":
+        models = listing([key for key, other in LEARNERS.items() if other.classifier], "or")
+        raise ChalkError("workflow.cannot_classify", model=model, name=problem.y.name, able=models)
     if name is None:
         able = [key for key, other in LEARNERS.items() if other.regressor]
         models = listing(able, "or")
@@ -174,7 +178,11 @@ def _validation_arguments(estimator: Estimator, problem: Problem, parts: Parts) 
 def _trial(estimator: Estimator, problem: Problem, learned: Array, scored: Array) -> Trial:
     truth, labels = problem.coded
     answers = estimator.predict(problem.part(scored)[0])
-    answers = answers if labels is None else encode_classes(answers, labels)
+    if labels is None:  # an error that is only rounding is none
+        is_exact = np.abs(answers - truth[scored]) <= ROUNDING * np.ptp(truth)
+        answers = np.where(is_exact, truth[scored], answers)
+    else:
+        answers = encode_classes(answers, labels)
     return Trial(truth[scored], answers, _baseline(truth[learned], labels, len(scored)), labels)
 
 

@@ -59,6 +59,7 @@ def prepare(
     task: Task | None,
     kept: Collection[str],
     parameters: Mapping[str, Any],
+    can_classify: bool,
 ) -> Problem:
     """Columns in `kept` are features even if they look like identifiers."""
     if source.names is None:
@@ -80,7 +81,7 @@ def prepare(
 
     if y.dtype.is_temporal() and task != "classify" and y.n_unique() > len(y) / 2:
         raise ChalkError("workflow.date_target", name=target)
-    task = task or infer_task(y)
+    task = task or ("regress" if y.dtype.is_numeric() and not can_classify else infer_task(y))
     if task == "regress" and not y.dtype.is_numeric():
         raise ChalkError("table.target_not_numbers", name=target)
     if task == "classify" and (

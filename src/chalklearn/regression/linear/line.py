@@ -25,6 +25,7 @@ from chalklearn.table.schema import Schema
 
 ALWAYS_REFINED, MOST_REFINED = 2**13, 2**21  # cells; between them, only if the terms are alike
 EXACT = 1e-15  # errors this small beside the target's own size are its rounding
+NEARLY_EXACT = 1e-12  # and beside its variation, the rounding of the columns that it was made from
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class Line:
         if not np.isfinite([*raw, sse]).all():
             raise ChalkError("features.overflow")
         rounding = EXACT * np.hypot.reduce(summary.factor[:, -1]) * (1 if better else 100)
-        sse = sse if math.sqrt(sse) > rounding else 0.0
+        variation = np.hypot.reduce(summary.factor[terms.has_constant :, -1])
+        sse = sse if math.sqrt(sse) > max(rounding, NEARLY_EXACT * variation) else 0.0
         return cls(settings, statistics, summary, weights, raw, sse, steps, converged)
 
     @property
