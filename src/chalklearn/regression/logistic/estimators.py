@@ -78,7 +78,7 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     @property
     def coef_(self) -> Array:
-        """In the user's units, with a column for each of `term_names_` but the intercept."""
+        """In the user's units, with a column for each of `terms_`."""
         return self._coefficients()[:, self._model.terms.has_constant :]
 
     @property
@@ -86,9 +86,9 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
         return self._coefficients()[:, 0] * self._model.terms.has_constant
 
     @property
-    def term_names_(self) -> list[str]:
+    def terms_(self) -> list[str]:
         terms = self._model.terms
-        return [to_words(terms.name(term), "en") for term in terms.every]
+        return [to_words(terms.name(term), "en") for term in terms.every[terms.has_constant :]]
 
     @property
     def reference_class_(self) -> Any:
@@ -96,7 +96,7 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     @property
     def estimates_(self) -> Array:
-        """Log-odds against the reference: a row for each other class, a column for each term."""
+        """Log-odds against the reference: a row for each other class, with the intercept first."""
         return self._model.inference.estimates
 
     @property
@@ -156,6 +156,10 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
     @property
     def converged_(self) -> bool:
         return self._model.converged
+
+    def summary(self, confidence: float = 0.95) -> dict[str, Any]:
+        """The statistics of the fit, in plain JSON values. One that does not exist is None."""
+        return self._model.summary(self.heading_, confidence)
 
     def describe(self, *, full: bool = False) -> Working:
         """The equation, its estimates and odds ratios, and how well it fits."""

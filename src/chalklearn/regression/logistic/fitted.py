@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc
@@ -10,6 +11,7 @@ from scipy.special import chdtrc
 from chalklearn.estimator import Heading
 from chalklearn.features.ranges import Ranges
 from chalklearn.features.terms import Terms
+from chalklearn.language import to_words
 from chalklearn.regression.inference import Inference
 from chalklearn.regression.logistic.learning import Course
 from chalklearn.regression.logistic.newton import solve
@@ -21,7 +23,7 @@ from chalklearn.table.intake import Array
 @dataclass(frozen=True)
 class Fitted:
     """`weights` is (classes − 1) × kept terms: the log-odds of each of `recipe.others` against the
-    reference. `errors` is the same for every term, in the user's units, and NaN where there is none.
+    reference. `errors` is the same for every term, in the user's units, or NaN.
     `totals` has each class's weight, and `verdict` is None unless the data are separated.
     """
 
@@ -78,6 +80,26 @@ class Fitted:
             freedom,
             float(chdtrc(freedom, statistic)) if holds and freedom else np.nan,
         )
+
+    def summary(self, heading: Heading, confidence: float) -> dict[str, Any]:
+        names = [to_words(self.terms.name(term), "en") for term in self.terms.every]
+        equations = zip(self.recipe.others, self.inference.estimates, self.errors, strict=True)
+        statistic, freedom, p = self.ratio_test
+        return {
+            "reference": to_words(heading.labels[self.recipe.reference], "en"),
+            "terms": [
+                {"class": to_words(heading.labels[k], "en")} | record
+                for k, estimates, errors in equations
+                for record in Inference(estimates, errors, None).records(names, confidence)
+            ],
+            "log_likelihood": self.log_likelihood,
+            "null_log_likelihood": self.null_log_likelihood,
+            "pseudo_r2": self.pseudo_r2,
+            "lr": statistic,
+            "lr_freedom": freedom,
+            "lr_p": None if math.isnan(p) else p,
+            "separated": self.verdict is not None,
+        }
 
     def scores(self, matrix: Array) -> Array:
         """Rows × classes, with 0 for the reference."""

@@ -1,4 +1,4 @@
-"""The course of a fit: Newton's method, the test for separation, and the penalty that answers it."""
+"""The course of a fit: Newton's method, the test for separation, and a penalty to answer it."""
 
 import math
 from dataclasses import dataclass

@@ -93,11 +93,12 @@ class Verdict(NamedTuple):
         if self.is_complete and len(terms.every) >= self.sizes.sum():
             said.append(say("regression.logistic_few_rows", rows=int(self.sizes.sum())))
         said.append(say("regression.logistic_unbounded"))
-        if self.is_complete:
-            return listing(
-                [*said, say("regression.logistic_all_held", C=quantity(self.C))], "space"
-            )
-        return listing([*said, say("regression.logistic_some_held", C=quantity(self.C))], "space")
+        if not self.is_complete:
+            said.append(say("regression.logistic_some_held", C=quantity(self.C)))
+        else:
+            said.append(say("regression.logistic_all_held", C=quantity(self.C)))
+            said += [say("regression.logistic_try_stronger")] * (self.C > 1)
+        return listing(said, "space")
 
 
 def free_coefficients(problem: Problem, separation: Separation) -> Array:

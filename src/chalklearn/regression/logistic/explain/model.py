@@ -124,7 +124,7 @@ def _goodness(model: Fitted) -> list[Block]:
     fitted, null = model.log_likelihood, model.null_log_likelihood
     own, base = quantity(denoised(fitted, NOISE)), quantity(null)
     ell, zero = var("ℓ"), sub(var("ℓ"), 0)
-    share = row(1, MINUS, frac(ell, zero)), row(1, MINUS, frac(own, base))
+    share = row(1, MINUS, frac(ell, zero)), row(1, MINUS, frac(signed(own), signed(base)))
     blocks: list[Block] = [
         Sentence(say("regression.logistic_likelihoods", fitted=own, null=base)),
         Formula("fit.r2", sup(var("R"), 2), *share, score(denoised(model.pseudo_r2, NOISE))),
