@@ -3,6 +3,7 @@
 import sys
 import warnings
 from pathlib import Path
+from timeit import repeat
 
 import numpy as np
 from scipy.optimize import curve_fit
@@ -65,5 +66,18 @@ def lines():
     yield f"| **Sets with {ENOUGH} digits or more** | {' | '.join(map(str, counts))} |"
 
 
+def times():
+    """A million rows: the best of three runs, in seconds."""
+    random = np.random.default_rng(0)
+    x, start = random.uniform(0, 10, 10**6), [1, -1, 0]
+    y = 5 * np.exp(-0.4 * x) + 2 + random.normal(0, 0.1, len(x))
+    for name, fit in {
+        "SciPy": lambda: curve_fit(lambda x, a, b, c: a * np.exp(b * x) + c, x, y, start),
+        "Ours, same start": lambda: CurveFit("a*exp(b*x)+c", start).fit(x, y),
+        "Ours, no start": lambda: CurveFit("a*exp(b*x)+c").fit(x, y),
+    }.items():
+        yield f"{name}: {min(repeat(fit, number=1, repeat=3)):.2f} s"
+
+
 if __name__ == "__main__":
-    print(*lines(), sep="\n")
+    print(*lines(), "", *times(), sep="\n")

@@ -46,10 +46,11 @@ def cleaned(values: Array, size: float | None = None) -> list[Number]:
 
 
 def column_names(model: Fitted) -> dict[str, Expr]:
-    """Each variable under its column's own name."""
+    """Each variable under its column's own name: in quotes, if it would read as several things."""
     pairs = zip(model.curve.variables, model.inputs.columns, strict=True)
     is_named = model.inputs.schema.named
-    return {name: letter(column.name if is_named else name) for name, column in pairs}
+    texts = {name: column.name if is_named else name for name, column in pairs}
+    return {name: letter(t) if t.isidentifier() else f"“{t}”" for name, t in texts.items()}
 
 
 def put_in(model: Fitted, numbers: list[Number], x: Array | None = None) -> dict[str, Expr]:

@@ -1,12 +1,13 @@
 """The curve over its rows, its residuals, and the solvers' paths over the loss."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from chalklearn.estimator import Heading, Rows
 from chalklearn.language import say
-from chalklearn.pictures import Canvas
+from chalklearn.pictures import Canvas, Span
 from chalklearn.regression.curve.explain.numbers import cleaned, is_exact
 from chalklearn.regression.curve.failures import SOLVER_NAMES
 from chalklearn.regression.curve.fitted import Fitted
@@ -27,7 +28,11 @@ def curve_plot(model: Fitted, heading: Heading, rows: Rows) -> list[Plot]:
     canvas = Canvas.of(heading, rows, list(dict.fromkeys(model.inputs.places)))
     if canvas is None:
         return []
-    grid = canvas.grid()
+    # Only where there are rows: just beyond them may be a pole, or a negative concentration.
+    low, high = model.inputs.ranges
+    spans = (Span(heading.schema.columns[j], low[j], high[j]) for j in canvas.columns)
+    is_wide = all(low[j] < high[j] for j in canvas.columns)
+    grid = (replace(canvas, spans=tuple(spans)) if is_wide else canvas).grid()
     x = model.inputs.x(grid.matrix)
     values = _in_view(model.values(x), rows.target)
     if len(canvas.columns) == 2:
