@@ -6,6 +6,7 @@ probabilities are within 10⁻⁴ of ours. They compute no standard errors, and 
 
 import warnings
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -45,31 +46,34 @@ def prepared(X):
     return np.ascontiguousarray(((X - X.mean()) / X.std(ddof=0)).fillna(0))
 
 
-def tuned(solver, Z, y, expected):
+def fastest(Z, y, expected):
+    """A solver's `tol` is tightened until it has the answer, or is slower than one that has."""
+    best, least, solvers = None, np.inf, ["lbfgs", "newton-cholesky"]
     for power in range(4, 11):
-        peer = LogisticRegression(C=np.inf, solver=solver, tol=10.0**-power, max_iter=5000)
-        if np.abs(peer.fit(Z, y).predict_proba(Z) - expected).max() < SAME:
-            return peer
-    return None
+        for solver in list(solvers):
+            peer = LogisticRegression(C=np.inf, solver=solver, tol=10.0**-power, max_iter=5000)
+            (seconds,) = best_times(partial(peer.fit, Z, y), runs=1)
+            is_same = np.abs(peer.predict_proba(Z) - expected).max() < SAME
+            if is_same and seconds < least:
+                best, least = peer, seconds
+            if is_same or seconds > 1.5 * least:
+                solvers.remove(solver)
+    assert best, "no solver of scikit-learn reached our answer"
+    return best
 
 
 def compare(name, X, y):
     Z, ours = prepared(X), ck.LogisticRegression()
+    tables = {"": X} | ({", from the peer's array": Z} if hasattr(X, "columns") else {})
     with warnings.catch_warnings(action="ignore"), without_notices():
-        expected = ours.fit(X, y).fit(X, y).predict_proba(X)
-        found = (tuned(solver, Z, y, expected) for solver in ("lbfgs", "newton-cholesky"))
-        peers = [peer for peer in found if peer is not None]
-        fits = [lambda peer=peer: peer.fit(Z, y) for peer in peers]
-        theirs = best_times(*fits, runs=3, patience=0.7)
-        # Apart from the peers, whose idle threads spin for a while after each fit.
-        tables = {"": X} | ({", from the peer's array": Z} if hasattr(X, "columns") else {})
-        jobs = (lambda table=table: ours.fit(table, y) for table in tables.values())
-        times = best_times(*jobs, runs=7, patience=1.5)
-    seconds, solver = min(zip(theirs, (peer.solver for peer in peers), strict=True))
-    shape = f"{X.shape[0]:,} × {X.shape[1]}"
+        peer = fastest(Z, y, ours.fit(X, y).fit(X, y).predict_proba(X))
+        (seconds,) = best_times(partial(peer.fit, Z, y), runs=3, patience=1)
+        # Apart from the peer, whose idle threads spin for a while after each fit.
+        jobs = (partial(ours.fit, table, y) for table in tables.values())
+        times = best_times(*jobs, runs=7, patience=1)
     for source, mine in zip(tables, times, strict=True):
-        work = f"Logistic regression, {name}, {shape}{source}"
-        yield Row(work, f"scikit-learn {solver}", seconds, mine, 2)
+        work = f"Logistic regression, {name}, {X.shape[0]:,} × {X.shape[1]}{source}"
+        yield Row(work, f"scikit-learn {peer.solver}", seconds, mine, 2)
 
 
 def rows() -> Iterator[Row]:

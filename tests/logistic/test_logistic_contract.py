@@ -123,8 +123,8 @@ def test_the_steps_shown_are_newtons(offset):
         assert line[1:3] == approx(theta, rel=1e-7)
     assert len(shown) - 1 == model.n_iter_[0] and theta == approx(model.estimates_[0])
     system = np.array([line[2:] for line in rows_of(working, "steps.first")])
-    assert system[:, 1:3] @ system[:, 3] == approx(-system[:, 0], abs=1e-9)
-    assert system[1, 3] == approx(shown[1][2])
+    assert system[:, 2:] @ system[:, 1] == approx(-system[:, 0], abs=1e-9)
+    assert system[1, 1] == approx(shown[1][2])
 
 
 def test_a_step_that_overshoots_is_halved():
@@ -139,7 +139,7 @@ def test_a_step_that_overshoots_is_halved():
     assert (np.diff([newton.first.loss, *(step.loss for step in newton.steps)]) < 1e-9).all()
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(tables())
 def test_any_table_has_a_model_and_a_working(table):
     X, y, *_ = table

@@ -112,7 +112,7 @@ def _restrain(first: Run, problem: Problem, separation: Separation) -> Course:
         run = Run(problem, Newton(likelihood, theta, problem.recipe.tol, problem.penalty(C), basis))
         _descend(run, watches=False)
         theta = run.newton.theta
-        is_wrong = separation.pairs & (margins(likelihood, theta) <= LEAD)
+        is_wrong = separation.pairs & margins(likelihood, theta, lambda m: m <= LEAD)
         trials.append((C, int(is_wrong.any(axis=1).sum())))
         if not is_wrong.any():
             break

@@ -18,6 +18,7 @@ MOST_SHARES = 16  # of a pass. They are the same for any number of threads, and 
 SHARED_CELLS = 2**22  # that the shares' Hessians may take together
 PANEL_LINES, LEAST_PANEL = 48, 4
 USUAL_PASSES = 8
+PIECE_SCORES = 2**14
 
 
 class Point(NamedTuple):
@@ -83,7 +84,12 @@ class Likelihood:
 
     def parts(self) -> Iterator[tuple[slice, Array]]:
         """Some of the rows, and their terms as rows × terms."""
-        return ((rows, self.blocks.dense(n)) for n, rows in enumerate(self.blocks.rows))
+        step = max(PIECE_SCORES // self.classes, 256)
+        for number, rows in enumerate(self.blocks.rows):
+            terms = self.blocks.dense(number)
+            for at in range(0, len(terms), step):
+                first = rows.start + at
+                yield slice(first, min(first + step, rows.stop)), terms[at : at + step]
 
     def gram(self, pairs: Array) -> Array:
         """The matrix of Σ margin², over the pairs of a row and a class that are marked."""

@@ -6,11 +6,13 @@ if some d gives no pair a negative margin and some pair a positive one: the loss
 for ever. Nothing is reported without such a d in hand, so a good fit is never mistaken for it.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
+from chalklearn.features.gram import triangle
 from chalklearn.regression.logistic.likelihood import Likelihood, scores_of
 from chalklearn.table.intake import Array
 
@@ -23,12 +25,11 @@ CUTS = 2_000  # pairs that join the linear programme in a round
 
 class Separation(NamedTuple):
     """`pairs` is rows × classes. The other pairs say nothing about θ along the columns of `free`,
-    which are orthonormal. `direction` is one d.
+    which are orthonormal.
     """
 
     pairs: Array
     free: Array
-    direction: Array
 
     @property
     def is_complete(self) -> bool:
@@ -38,37 +39,42 @@ class Separation(NamedTuple):
 def find_separation(likelihood: Likelihood, theta: Array, move: Array) -> Separation | None:
     """`theta` is where Newton's method has stalled, and `move` the step that it still proposes."""
     is_other = np.arange(likelihood.classes) != likelihood.target[:, None]
-    leads = margins(likelihood, theta)
-    if (leads[is_other] > LEAD * np.linalg.norm(theta)).all():
-        return Separation(is_other, np.eye(len(theta)), theta)
-    pairs = is_other & (softmax(-leads, axis=1) < UNLIKELY)
+    if _leads_all(likelihood, theta, is_other, theta):
+        return Separation(is_other, np.eye(len(theta)))
+    pairs = is_other & margins(likelihood, theta, lambda m: softmax(-m, axis=1) < UNLIKELY)
     while pairs.any():
         free = _unseen_directions(likelihood, is_other & ~pairs)
         if not free.shape[1]:
             return None
         # Pairs that no free direction moves are merely well fitted. A fixed mixture finds them.
         mixture = free @ np.random.default_rng(0).normal(size=free.shape[1])
-        pairs &= np.abs(margins(likelihood, mixture)) > LEAD * np.linalg.norm(mixture)
+        pairs &= margins(likelihood, mixture / np.linalg.norm(mixture), lambda m: abs(m) > LEAD)
         if not pairs.any():
             return None
         for guess in (theta, move):
             direction = free @ (free.T @ guess)
-            if (margins(likelihood, direction)[pairs] > LEAD * np.linalg.norm(guess)).all():
-                return Separation(pairs, free, direction)
-        direction, led = _programme(likelihood, pairs, free)
+            if _leads_all(likelihood, direction, pairs, guess):
+                return Separation(pairs, free)
+        led = _programme(likelihood, pairs, free)
         if (led == pairs).all():
-            return Separation(pairs, free, direction)
+            return Separation(pairs, free)
         pairs = led
     return None
 
 
-def margins(likelihood: Likelihood, theta: Array) -> Array:
-    """Rows × classes, with 0 for each row's own class."""
-    found = np.empty((len(likelihood.target), likelihood.classes))
+def margins(likelihood: Likelihood, theta: Array, keep: Callable[[Array], Array]) -> Array:
+    """Rows × classes: what `keep` makes of the margins, which are 0 for each row's own class."""
+    found = []
     for rows, terms in likelihood.parts():
         scores = scores_of(terms, theta, likelihood.classes)
-        found[rows] = np.take_along_axis(scores, likelihood.target[rows, None], 1) - scores
-    return found
+        found.append(keep(np.take_along_axis(scores, likelihood.target[rows, None], 1) - scores))
+    return np.concatenate(found)
+
+
+def _leads_all(likelihood: Likelihood, direction: Array, pairs: Array, source: Array) -> bool:
+    """`source` is what the direction was computed from, and sets the size of its rounding."""
+    least = LEAD * np.linalg.norm(source)
+    return bool(margins(likelihood, direction, lambda m: m > least)[pairs].all())
 
 
 def _unseen_directions(likelihood: Likelihood, pairs: Array) -> Array:
@@ -87,7 +93,7 @@ def _unseen_directions(likelihood: Likelihood, pairs: Array) -> Array:
     again = np.zeros((0, flat.shape[1]))
     for rows, terms in likelihood.parts():
         found = _pair_margins(terms, likelihood.target[rows], pairs[rows], by_class)
-        again = np.linalg.qr(np.concatenate([again, found]), mode="r")
+        again = triangle(np.concatenate([again, found]))
     _, sizes, turns = np.linalg.svd(again)
     return flat @ turns[np.count_nonzero(sizes > ZERO * np.sqrt(pairs.sum())) :].T
 
@@ -100,8 +106,8 @@ def _pair_margins(terms: Array, target: Array, pairs: Array, by_class: Array) ->
     return scores[target[rows], places] - scores[others, places]
 
 
-def _programme(likelihood: Likelihood, pairs: Array, free: Array) -> tuple[Array, Array]:
-    """A direction that leads as many of the pairs as any can, and those pairs.
+def _programme(likelihood: Likelihood, pairs: Array, free: Array) -> Array:
+    """The pairs that get a positive margin from the direction that gives one to the most.
 
     It maximises Σ tᵢ with 0 ≤ tᵢ ≤ 1 and margin ≥ tᵢ, over a set of pairs that grows until the
     answer holds for the rest.
@@ -113,10 +119,10 @@ def _programme(likelihood: Likelihood, pairs: Array, free: Array) -> tuple[Array
     by_class = np.concatenate([np.zeros((size, count)), free]).reshape(-1, size, count)
     chosen, direction = np.zeros_like(pairs), np.zeros(len(free))
     while True:
-        leads = margins(likelihood, direction)
+        leads = margins(likelihood, direction, lambda m: m.astype(np.float32))
         waiting = np.flatnonzero(pairs & ~chosen & (leads < 0.5))
         if not len(waiting):
-            return direction, pairs & (leads >= 0.5)
+            return pairs & (leads >= 0.5)
         chosen.flat[waiting[np.argsort(leads.flat[waiting], kind="stable")[:CUTS]]] = True
         found = np.concatenate(
             [
@@ -131,5 +137,5 @@ def _programme(likelihood: Likelihood, pairs: Array, free: Array) -> tuple[Array
             bounds=[(None, None)] * count + [(0, 1)] * len(found),
         )
         if answer.x is None:
-            return direction, np.zeros_like(pairs)
+            return np.zeros_like(pairs)
         direction = free @ answer.x[:count]

@@ -8,7 +8,7 @@ import numpy as np
 
 from chalklearn.estimator import Heading
 from chalklearn.features.terms import Terms
-from chalklearn.language import Value, listing, quantity, say
+from chalklearn.language import Message, Value, listing, quantity, say
 from chalklearn.regression.logistic.learning import Course
 from chalklearn.regression.logistic.problem import Problem
 from chalklearn.regression.logistic.separation import Separation
@@ -44,7 +44,7 @@ class Verdict(NamedTuple):
         pairs = np.transpose(counts)[:, np.argsort(order)]
         involved = np.ones(len(terms.every), bool)
         if not separation.is_complete:
-            involved = free_coefficients(problem, separation).any(axis=0)
+            involved[:] = free_coefficients(problem, separation).any(axis=0)
         involved[: terms.has_constant] = False
         rows = int(separation.pairs.any(axis=1).sum())
         verdict = cls(course.trials[-1][0], rows, pairs, sizes, involved, involved & False)
@@ -70,7 +70,7 @@ class Verdict(NamedTuple):
     def is_complete(self) -> bool:
         return 2 * len(self.apart) == self.pairs.size - len(self.pairs)
 
-    def words(self, heading: Heading, terms: Terms) -> Value:
+    def words(self, heading: Heading, terms: Terms) -> Message:
         """What separates, what follows from that, and what was done."""
 
         def names(marks: Array) -> Value:
@@ -82,7 +82,7 @@ class Verdict(NamedTuple):
         if apart:
             classes, columns = _couples(labels, apart), names(self.involved)
             said.append(say("regression.logistic_apart", classes=classes, columns=columns))
-        if self.alone.any():
+        if self.alone.any() and self.involved.sum() > 1:
             said.append(say("regression.logistic_alone", columns=names(self.alone)))
         if partly := [(k, other) for k, other in touched if (k, other) not in apart]:
             count = int(max(self.pairs[couple] + self.pairs.T[couple] for couple in partly))
@@ -98,7 +98,7 @@ class Verdict(NamedTuple):
         else:
             said.append(say("regression.logistic_all_held", C=quantity(self.C)))
             said += [say("regression.logistic_try_stronger")] * (self.C > 1)
-        return listing(said, "space")
+        return say("regression.logistic_separated", what=listing(said, "space"))
 
 
 def free_coefficients(problem: Problem, separation: Separation) -> Array:

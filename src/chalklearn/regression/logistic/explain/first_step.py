@@ -78,12 +78,18 @@ def first_step(heading: Heading, run: Run, rows: Rows, full: bool) -> list[Block
         j = min(int(terms.has_constant), len(terms) - 1)
         blocks += _by_hand(heading, run, view, rows, j, (gradient[j], hessian[j][j]), full)
     move = view.coefficients(newton.first_move)
-    header: list[Value] = ["j", say("regression.term"), "g", *(f"H(j, {j})" for j in range(count))]
-    lines = [[j, view.names[j], gradient[j], *hessian[j], move[j]] for j in range(count)]
+    header: list[Value] = [
+        "j",
+        say("regression.term"),
+        "g",
+        "Δ",
+        *(f"H(j, {j})" for j in range(count)),
+    ]
+    lines = [[j, view.names[j], gradient[j], move[j], *hessian[j]] for j in range(count)]
     caption: list[Value] = [say("regression.logistic_system")]
     if count < len(view.names):
         caption.append(say("regression.logistic_corner", shown=count, count=len(view.names)))
-    return [*blocks, Table("steps.first", [*header, "Δ"], lines, listing(caption, "space"))]
+    return [*blocks, Table("steps.first", header, lines, listing(caption, "space"))]
 
 
 def _by_hand(
@@ -111,9 +117,15 @@ def _by_hand(
     slopes, curves = list[Expr](), list[Expr]()
     for i, cell in enumerate(x):
         products = (p - y[i]) * cell.value + 0.0, p * (1 - p) * cell.value**2, w[i]
-        line = [int(rows.numbers[i]), cell, int(y[i]), quantity(p), *map(quantity, products)]
+        line: list[Value] = [
+            int(rows.numbers[i]),
+            cell,
+            int(y[i]),
+            quantity(p),
+            *map(quantity, products),
+        ]
         lines.append(line[: len(header)])
-        front = [quantity(w[i]), TIMES] * (given is not None)
+        front: list[Expr] = [quantity(w[i]), TIMES] * (given is not None)
         slopes.append(row(*front, signed(quantity(products[0]))))
         curves.append(row(*front, quantity(products[1])))
     weight, own, cells = [indexed("w", I)] * (given is not None), indexed("p", I), indexed("x", I)

@@ -77,7 +77,7 @@ def _shares(heading: Heading, scores: Array, ranked: list[int]) -> list[Block]:
     powers = [call("exp", shown[k]) for k in ranked]
     numbers = frac(powers[0], added(powers)) if scores.max() < 700 else None
     result = quantity(chances[ranked[0]])
-    header = [
+    header: list[Value] = [
         heading.target,
         say("regression.logistic_score"),
         say("regression.logistic_probability"),

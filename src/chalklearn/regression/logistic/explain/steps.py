@@ -84,7 +84,7 @@ def _table(id: str, heading: Heading, run: Run, full: bool) -> list[Block]:
     count = min(len(view.names), MOST_UNKNOWNS_IN_FULL if full else MOST_UNKNOWNS)
     header: list[Value] = [say("regression.logistic_step"), *view.names[:count]]
     header += [say("regression.logistic_loss"), say("regression.logistic_change")]
-    begun = [0, *view.coefficients(newton.start)[:count], quantity(newton.first.loss)]
+    begun: list[Value] = [0, *view.coefficients(newton.start)[:count], quantity(newton.first.loss)]
     lines: list[list[Value]] = [[*begun, None, None]]
     for number, step in enumerate(newton.steps[: None if full else MOST_STEPS], 1):
         notes: list[Value] = [say("regression.logistic_carried")] * (not step.is_exact)
@@ -112,7 +112,7 @@ def _remedy(heading: Heading, course: Course, full: bool) -> list[Block]:
     if course.separation.is_complete:
         what = say("regression.logistic_refit_all")
     lines: list[list[Value]] = [[quantity(C), wrong] for C, wrong in course.trials]
-    header = ["C", say("regression.logistic_wrong")]
+    header: list[Value] = ["C", say("regression.logistic_wrong")]
     return [
         Sentence(listing([say("regression.logistic_direction", count=count), what], "space")),
         Table("steps.trials", header, lines, marked=[len(lines) - 1]),
