@@ -110,7 +110,7 @@ def test_a_copy_is_named_and_left_out(caplog):
 
 @pytest.mark.parametrize("solver", SOLVERS[1:])
 def test_too_large_a_step_is_an_error(solver):
-    with pytest.raises(ck.ChalkError, match="diverges.*or less"):
+    with pytest.raises(ck.ChalkError, match=r"diverges.*or less"):
         ck.LinearRegression(solver=solver, learning_rate=2.5).fit(YEARS, np.arange(5, 24, 2))
 
 

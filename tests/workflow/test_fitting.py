@@ -181,3 +181,9 @@ def test_a_columns_kind_does_not_depend_on_the_split(seed):
 def test_classes_that_are_stored_as_floats(codes, classes):
     table = {"x": range(13), "y": [codes[0]] * 6 + [codes[1]] * 6 + [float("nan")]}
     assert ck.fit_table(table, "y", task="classify").model.classes_.tolist() == classes
+
+
+def test_a_formula_may_use_a_column_that_looks_like_an_identifier():
+    table = {"index": [1, 2, 3, 4], "t": [1, 0, 0, 2], "y": [5, 4, 6, 14]}
+    outcome = ck.fit_table(table, "y", model="curve", parameters={"formula": "a*index + b*t"})
+    assert outcome.model.params_ == pytest.approx({"a": 2, "b": 3})

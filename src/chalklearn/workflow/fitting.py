@@ -70,6 +70,8 @@ def fit_table(
     model, source = model or DEFAULT_MODEL, as_source(table)
     kept = [find_column(name, source.names or []) for name in keep]
     lowered = {k.lower(): v for k, v in parameters.items()}
+    formula = str(lowered.get("formula", "")).casefold()  # a column that it names is wanted
+    kept += [name for name in source.names or [] if name and name.casefold() in formula]
     problem = prepare(source, target, task, kept, lowered, bool(LEARNERS[model].classifier))
     for message in problem.notices:
         notice(message)
@@ -179,7 +181,7 @@ def _trial(estimator: Estimator, problem: Problem, learned: Array, scored: Array
     truth, labels = problem.coded
     answers = estimator.predict(problem.part(scored)[0])
     if labels is None:  # an error that is only rounding is none
-        is_exact = np.abs(answers - truth[scored]) <= ROUNDING * np.ptp(truth)
+        is_exact = np.abs(answers - truth[scored]) <= ROUNDING * max(np.ptp(truth), abs(truth[0]) / 100)
         answers = np.where(is_exact, truth[scored], answers)
     else:
         answers = encode_classes(answers, labels)

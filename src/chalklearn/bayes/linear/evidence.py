@@ -95,7 +95,7 @@ def rounds(spectrum: Spectrum, search: Search) -> Iterator[Round]:
         now = measure(spectrum, alpha, lambda_)
         moved = max(abs(alpha / last.alpha - 1), abs(lambda_ / last.lambda_ - 1))
         gained = abs(now.log_evidence - last.log_evidence)
-        now = now._replace(is_settled=moved < search.tol or gained < search.tol**2)
+        now = now._replace(is_settled=bool(moved < search.tol or gained < search.tol**2))
         yield now
 
 

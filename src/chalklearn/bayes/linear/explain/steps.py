@@ -111,7 +111,7 @@ def _first_round(model: Model, start: Round, after: Round, scale: float) -> list
         return row(part, PLUS, quantity(2 * prior)) if prior > 1e-8 * max(whole, 1e-4) else part
 
     squares, i = spectrum.values**2, var("i")
-    values = [shown(e, squares.max()) for e in squares[:13]]
+    values = [shown(e, min(squares.max(), start.lambda_ / start.alpha)) for e in squares[:13]]
     shares = added([share(shown(start.alpha), shown(start.lambda_), e, TIMES) for e in values])
     symbols, gamma = sigma(i, share(ALPHA, LAMBDA, sub(var("e"), i))), shown(start.gamma, 1)
     blocks: list[Block] = [Formula("evidence.gamma", GAMMA, symbols, shares, gamma)]
