@@ -70,9 +70,10 @@ class Newton:
         wants_exact = not self._carries or is_slow or is_near
         for halvings in range(MOST_HALVINGS):
             move = self.move / 2**halvings
-            point = self._measure(self.theta + move, wants_exact or halvings > 0)
+            point = self._measure(self.theta + move, wants_exact and not halvings)
             if point.loss <= self.loss + LOSS_NOISE * (self.loss + self.likelihood.total / 1000):
                 self.theta = self.theta + move
+                point = self._measure(self.theta, True) if halvings else point
                 self._arrive(point, None if point.hessian is not None else self._bfgs(move, point))
                 step = Step(self.theta, self.loss, change / 2**halvings, halvings, is_exact)
                 self.steps.append(step)
