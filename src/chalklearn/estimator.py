@@ -138,6 +138,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _name_rows(self, numbers: Array) -> None:
         """After `fit`: the number of each training row in the file that it was taken from."""
 
+    def _review(self, X: Any, y: Any, row_numbers: Array) -> list[Block]:
+        """What the training rows say against the model, for a report that has no steps."""
+        return []
+
     def _chosen(self) -> dict[str, Any]:
         """The values in use, for the parameters that `fit` may choose."""
         return {}
@@ -225,7 +229,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if classes is not None and heading.classes:
             heading = heading.joined(replace(heading, classes=learn_classes(classes)[0]))
         rows = self._encode_rows(heading, X, y, sample_weight)
-        return heading, rows, earlier and heading.moves(earlier)
+        return heading, rows, heading.moves(earlier) if earlier else None
 
     def _encode_rows(self, heading: Heading, X: Any, y: Any, sample_weight: Any = None) -> Rows:
         """More rows for a table that has been learned, such as validation rows."""

@@ -149,3 +149,12 @@ def test_copies_share_a_weight_that_stays_in_doubt():
     lines = rows_of(ck.BayesianRegressor().fit(X, 2 * X[:, 0]).describe(), "model.weights")
     assert [line[1] for line in lines] == approx([0, 1, 1])
     assert lines[0][2] == 0 and lines[1][2] > 0.5
+
+
+def test_intervals_cover_new_rows_when_few_rows_are_spare():
+    rng, covered = np.random.default_rng(0), []
+    for X in rng.normal(size=(150, 30, 8)):
+        y = 100 * X.sum(axis=1) + rng.normal(size=30)
+        low, high = ck.BayesianRegressor().fit(X[:10], y[:10]).predict_interval(X[10:])
+        covered.append((low < y[10:]) & (y[10:] < high))
+    assert 0.9 < np.mean(covered) < 0.99

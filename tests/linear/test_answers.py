@@ -272,3 +272,60 @@ def test_a_polynomial_in_parts_one_row_at_a_time(tmp_path):
     assert model.predict({"year": [2025], "kind": ["c"]}) == approx(126)
     with pytest.raises(ck.ChalkError, match="summed for degree 3"):
         model.set_params(degree=2).partial_fit(X, y)
+
+
+STEPS, MANY = np.arange(1.0, 21), np.linspace(0, 40, 200)
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "parameters", "verdict"),
+    [
+        ({"x": STEPS[:5]}, 2 ** STEPS[:5], {}, "Perhaps not"),
+        ({"x": MANY}, MANY + 5 * np.sin(MANY), {}, "rise and fall"),
+        ({"x": STEPS, "g": list("ab") * 10}, STEPS * ([1, 3] * 10), {}, "x × [g = b] would"),
+        ({"x": STEPS}, 1.8 * STEPS + 32, {"fit_intercept": False}, "need an intercept"),
+        ({"x": STEPS}, np.r_[2 * STEPS[:-1], 200], {}, "every row but row 20"),
+        (
+            {"x": [8] * 10 + [19], "g": list("abababababa")},
+            STEPS[:11] % 3,
+            {},
+            "row 11 lies so far",
+        ),
+        ({"x": np.arange(2e5)}, np.r_[0, 1e9, np.arange(2, 2e5)], {}, "row 2 is an outlier"),
+    ],
+)
+def test_other_verdicts(X, y, parameters, verdict):
+    working = ck.LinearRegression(**parameters).fit(X, y).explain_fit(X, y)
+    assert verdict in ck.Working("", [working.find("linearity")]).to_text("en")
+
+
+def test_a_spread_that_grows_is_seldom_taken_for_a_bend():
+    rng, accused = np.random.default_rng(0), 0
+    for x in rng.lognormal(size=(40, 200, 1)):
+        y = x[:, 0] * rng.normal(3, 0.5, 200)
+        accused += "adding" in ck.LinearRegression().fit(x, y).explain_fit(x, y).to_text().lower()
+    assert accused <= 2
+
+
+def test_the_verdict_is_in_the_plain_report():
+    outcome = ck.fit_table(ck.datasets.load("anscombe_2"), "y", model="linear")
+    assert "the rows bend" in outcome.report(steps=False).to_text("en")
+
+
+def test_a_small_difference_of_large_columns_is_collinear():
+    start = 1.7e9 + np.array([0.1, 100.7, 250.3, 300.9, 420.2, 555.6])
+    length = np.array([1.2, 2.4, 0.7, 4.1, 3.3, 1.8])
+    model = ck.LinearRegression().fit(
+        np.c_[start, start + length, length], length * 2 + STEPS[:6] % 2 / 9
+    )
+    assert model.coef_ == approx([-2, 2, 0], abs=0.05)
+
+
+def test_parts_that_begin_with_one_tiny_value_or_an_empty_column():
+    model = ck.LinearRegression(degree=3)
+    for i in range(1, 9):
+        model.partial_fit([[i * 1e-9]], [i**3])
+    assert model.predict([[9e-9]]) == approx(729)
+    model = ck.LinearRegression().partial_fit(pd.DataFrame({"g": [np.nan] * 2}), [5, 7])
+    model.partial_fit(pd.DataFrame({"g": ["u", "v"]}), [1, 2])
+    assert model.predict(pd.DataFrame({"g": ["u", "v", None]})) == approx([1, 2, 6])

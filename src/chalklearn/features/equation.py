@@ -75,8 +75,10 @@ def term_by_term(
         lines.append([say("features.more_terms", count=len(others)), None, None, rest])
     lines.append([say("features.total"), None, None, total])
     header = [say("features.term"), say("features.coefficient"), say("features.value")]
-    said: list[Value] = []
-    gaps = np.flatnonzero(np.isnan(row[0]))
+    said: list[Value] = [say("features.since")] * any(
+        c.kind == "date" for c in terms.schema.columns
+    )
+    gaps = np.flatnonzero(np.isnan(row[0])).tolist()
     if names := [terms.schema.names[j] for j in gaps if not _has_gap_level(terms, j)]:
         said.append(say("features.row_filled", names=listing(names, limit=MOST_LINES)))
     table = Table(id, [*header, say("features.product")], lines, marked=[len(lines) - 1])

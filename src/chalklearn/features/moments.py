@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import lapack
 
 from chalklearn.compute import Workers, count_threads, one_blas_thread
 from chalklearn.estimator import Rows
@@ -17,7 +18,7 @@ from chalklearn.table.schema import Schema
 SAMPLE = 512  # rows, from which an origin and a unit are taken
 # A term is collinear if the part of it that the earlier terms do not give is below this share of
 # its own variation, or of the size of its raw values, which were rounded when they were stored.
-COLLINEAR, ROUNDING = 1e-10, 2e-15
+COLLINEAR, ROUNDING = 1e-10, 4e-16
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,8 @@ class Statistics:
         with one_blas_thread(), Workers(threads) as workers:
             is_plain = degree == 1 and rows.weight is None and np.isfinite(sample).all()
             if is_plain and all(column.kind != "categorical" for column in schema.columns):
-                origin, unit = _frame(schema, Scaling.learn(sample, True))
+                rough = Scaling.learn(sample, True)
+                origin, unit = _frame(schema, rough.mean, rough.spread, rough.varies)
                 terms = _terms(schema, [[]] * len(none), 1, origin, unit, origin, none, False)
                 if found := plain_factor(terms, rows, y_origin, workers):
                     return cls(terms, found[0], y_origin, len(matrix), found[1])
@@ -106,7 +108,8 @@ class Statistics:
                 for c, cells in zip(schema.columns, matrix.T, strict=True)
             ]
             fill = like.fill if like and degree > 1 else scaling.mean
-            facts = *_frame(schema, scaling), fill, scaling.gaps, is_mergeable
+            frame = _frame(schema, scaling.mean, scaling.spread, scaling.varies)
+            facts = *frame, fill, scaling.gaps, is_mergeable
             terms = _terms(schema, [codes.tolist() for codes in levels], degree, *facts)
             factor, ranges = factor_of(terms, rows, y_origin, workers)
         return cls(terms, factor, y_origin, len(matrix), ranges)
@@ -128,7 +131,7 @@ class Statistics:
             means = columns[0, :-1] / self.factor[0, 0]
             factor, kept = triangle(columns), terms.kept
             if not keeps_collinear:
-                factor, kept = _independent(factor, self._least_lengths(terms, factor))
+                factor, kept = _independent(factor, self._roundings(terms, factor), intercept)
         terms = replace(terms, kept=kept, means=means[kept])
         return Summary(terms, factor, self.count, weight, self.ranges)
 
@@ -142,20 +145,17 @@ class Statistics:
             for columns, code in [*part.terms.every, *references]:
                 if code is not None and code >= 0:
                     levels[columns[0]].add(int(moved[columns[0]][code]))
-        # A column that has had no value so far takes its frame from the other rows.
-        is_new = own.gaps == self.count
-        frame = (
-            np.where(is_new, getattr(other.terms, name), getattr(own, name))
-            for name in ("origin", "unit", "fill")
-        )
+        ranges = self.ranges.joined(other.ranges)
+        low, high = np.nan_to_num(ranges)
+        frame = _frame(schema, low / 2 + high / 2, high / 4 - low / 4, low < high)
+        fill = np.where(own.gaps == self.count, other.terms.fill, own.fill)
         degree, gaps = max(own.degree, other.terms.degree), own.gaps + other.terms.gaps
-        terms = _terms(schema, list(map(sorted, levels)), degree, *frame, gaps, True)
+        terms = _terms(schema, list(map(sorted, levels)), degree, *frame, fill, gaps, True)
         with one_blas_thread():
             both = [
                 p._rewritten(terms, self.y_origin, m) for p, m in zip(parts, places, strict=True)
             ]
             factor = triangle(np.vstack(both))
-        ranges = self.ranges.joined(other.ranges)
         return Statistics(terms, factor, self.y_origin, self.count + other.count, ranges)
 
     def to_arrays(self) -> dict[str, Array]:
@@ -221,20 +221,18 @@ class Statistics:
             lines.append(line)
         return np.column_stack([*lines, self.factor[:, -1] + (self.y_origin - y_origin) * constant])
 
-    def _least_lengths(self, terms: Terms, factor: Array) -> Array:
+    def _roundings(self, terms: Terms, factor: Array) -> Array:
+        """For each term, the length of the error that storing its values may have made."""
         size = np.nan_to_num(np.fmax(*np.abs(self.ranges)) / terms.unit) * abs(self.factor[0, 0])
         raw = [max(size[list(t.columns)], default=0) * (t.code is None) for t in terms.every]
-        own = np.hypot.reduce(factor[terms.has_constant :, :-1], axis=0, initial=0)
-        whole = np.hypot.reduce(factor[:, :-1], axis=0)
-        return np.maximum(COLLINEAR * own, ROUNDING * np.maximum(raw, 8 * whole))
+        return ROUNDING * np.maximum(raw, 40 * np.hypot.reduce(factor[:, :-1], axis=0))
 
 
-def _frame(schema: Schema, scaling: Scaling) -> tuple[Array, Array]:
-    """An origin near the mean with few digits, so that subtracting is often exact; and a unit."""
+def _frame(schema: Schema, middle: Array, spread: Array, varies: Array) -> tuple[Array, Array]:
+    """An origin with few digits, so that subtracting is often exact; and a unit."""
     is_number = schema.category_counts == 0
-    unit = np.where(is_number, np.ldexp(0.5, np.frexp(scaling.spread)[1]), 1.0)
-    origin = np.where(scaling.varies, np.round(scaling.mean / unit * 4) / 4 * unit, scaling.mean)
-    return origin * is_number, unit
+    unit = np.where(is_number & varies, np.ldexp(0.5, np.frexp(spread)[1]), 1.0)
+    return np.where(varies, np.round(middle / unit * 4) / 4 * unit, middle) * is_number, unit
 
 
 def _terms(
@@ -259,14 +257,20 @@ def _terms(
     return Terms(schema, tuple(every), kept, origin, unit, fill, gaps, reference, means)
 
 
-def _independent(factor: Array, least: Array) -> tuple[Array, Array]:
+def _independent(factor: Array, roundings: Array, has_constant: bool) -> tuple[Array, Array]:
     """The factor without the terms that follow from earlier ones, and the places of the rest."""
-    kept = np.arange(len(least))
-    while len(weak := np.flatnonzero(np.abs(factor.diagonal()[:-1]) <= least[kept])):
-        first = weak[0]
+    variation = np.hypot.reduce(factor[has_constant:, :-1], axis=0, initial=0)
+    kept, least = np.arange(len(roundings)), np.maximum(COLLINEAR * variation, roundings)
+    while True:
+        is_weak = np.abs(factor.diagonal()[:-1]) <= least[kept]
+        if len(kept) and not is_weak.any():
+            # A small difference of large terms carries their rounding too.
+            is_weak = roundings[kept] @ np.abs(lapack.dtrtri(factor[:-1, :-1])[0]) >= 1
+        if not is_weak.any():
+            return factor, kept
+        first = int(is_weak.argmax())
         is_kept = np.hypot.reduce(factor[first:, :-1], axis=0) > least[kept]
-        is_kept[:first] = True
+        is_kept[:first], is_kept[first] = True, False
         factor, kept = factor[:, np.append(is_kept, True)], kept[is_kept]
         corner = triangle(factor[first:, first:])
         factor = np.vstack([factor[:first], np.pad(corner, ((0, 0), (first, 0)))])
-    return factor, kept

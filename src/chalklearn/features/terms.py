@@ -223,7 +223,8 @@ class Terms:
         is_small = len(every) <= 2 * MOST_TERMS and arrays[prefix].shape[1] <= MOST_DEGREE + 1
         if not (is_whole and is_finite and is_small and (np.diff(kept, prepend=-1) > 0).all()):
             raise ValueError("the terms do not match the columns")
-        terms = cls(schema, every, kept, *facts[:3], *facts[3:].astype(np.int64), means)
+        origin, unit, fill, (gaps, reference) = *facts[:3], facts[3:].astype(np.int64)
+        terms = cls(schema, every, kept, origin, unit, fill, gaps, reference, means)
         terms.blocks(), terms.to_units, terms.raw(facts[:1] * np.nan), [*map(terms.name, every)]
         return terms
 
@@ -243,7 +244,7 @@ class Terms:
                 lookups[columns[0]][code] = -1
         for j, lookup in lookups.items():
             lookup[[-1, self.reference[j]]] = -1
-            lookup[[self.items[place].code for place in found[j]]] = np.arange(len(found[j]))
+            lookup[[self.items[place].code or 0 for place in found[j]]] = np.arange(len(found[j]))
         return {j: (np.array(found[j]), lookups[j]) for j in found}
 
     @cached_property

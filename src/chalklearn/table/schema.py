@@ -272,7 +272,7 @@ def _learn_column(cells: pl.Series, is_codes: bool, is_ordered: bool, keep_case:
         raise ChalkError("table.unusable_column", name=name, kind=str(dtype))
     if isinstance(dtype, pl.Enum):
         categories = [text for text in dtype.categories if not _is_gap(text)]
-    elif cells.null_count() == len(cells):
+    elif cells.null_count() == len(cells) or (dtype.is_float() and _is_all_nan(cells)):
         categories = []  # so that whatever comes later is a gap too
     elif not is_codes and dtype in (pl.Date, pl.Datetime):
         return Column(name, "date")
@@ -294,6 +294,11 @@ def _learn_column(cells: pl.Series, is_codes: bool, is_ordered: bool, keep_case:
         count = len(categories)
         raise ChalkError("table.many_categories", name=name, count=count, limit=MOST_CATEGORIES)
     return Column(name, "ordered" if is_ordered else "categorical", tuple(categories), keep_case)
+
+
+def _is_all_nan(cells: pl.Series) -> bool:
+    """As pandas reads an empty column."""
+    return cells[0] != cells[0] and bool(cells.is_nan().all())
 
 
 def refuse_stray_cell(distinct: pl.Series) -> None:

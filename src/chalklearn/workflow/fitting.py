@@ -181,7 +181,9 @@ def _trial(estimator: Estimator, problem: Problem, learned: Array, scored: Array
     truth, labels = problem.coded
     answers = estimator.predict(problem.part(scored)[0])
     if labels is None:  # an error that is only rounding is none
-        is_exact = np.abs(answers - truth[scored]) <= ROUNDING * max(np.ptp(truth), abs(truth[0]) / 100)
+        is_exact = np.abs(answers - truth[scored]) <= ROUNDING * max(
+            np.ptp(truth), abs(truth[0]) / 100
+        )
         answers = np.where(is_exact, truth[scored], answers)
     else:
         answers = encode_classes(answers, labels)

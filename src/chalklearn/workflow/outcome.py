@@ -70,6 +70,8 @@ class Outcome:
             working = self.model.explain_fit(*problem.part(train), **options)
         else:
             working = self.model.describe(**options)
+            review = self.model._review(*problem.part(train), problem.rows[train] + 1)
+            working = Working(working.title, [*working.blocks, *review])
         learning = [b for b in working.blocks if isinstance(b, Section) and b.id == "steps"]
         model = [block for block in working.blocks if not any(block is b for b in learning)]
         scores = score_section(problem.y.name, self._test, self._others)

@@ -112,7 +112,7 @@ def combination(
     parts: list[Expr] = []
     for sign, weight, body in every[:most]:
         times = [op("×")] * (not isinstance(body, Math))  # before a column's name
-        parts += [sign, *[weight, *times] * (abs(weight.value - 1) > 1e-12), body]
+        parts += [sign, weight, *times, body] if abs(weight.value - 1) > 1e-12 else [sign, body]
     parts += [op("+"), op("⋯")] * (len(every) > most or not is_whole)
     if parted(constant)[1].value or not parts:
         parts += parted(constant)

@@ -104,13 +104,21 @@ class Model:
         """Of a new row's y."""
         return np.asarray(np.hypot(self.doubt(matrix), self.noise))
 
+    @property
+    def freedom(self) -> float:
+        """What the weights leave of the rows to measure the noise by. With as many terms as rows,
+        the doubt is mostly the prior's, which all the rows measure.
+        """
+        rows = self.problem.spectrum.freedom
+        return max(self.last.spare if len(self.problem.items) < rows else rows, 1.0)
+
     def multiple(self, confidence: float) -> float:
         """The deviations to each side of an interval. If the noise had to be learned it is itself
         in doubt, and the normal curve becomes Student's t.
         """
         from scipy.special import ndtri, stdtrit
 
-        share, freedom = (1 + confidence) / 2, max(self.problem.spectrum.freedom, 1)
+        share, freedom = (1 + confidence) / 2, self.freedom
         return float(stdtrit(freedom, share) if self.search.learns_alpha else ndtri(share))
 
     def to_arrays(self) -> dict[str, Array]:

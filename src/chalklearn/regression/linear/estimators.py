@@ -17,7 +17,7 @@ from chalklearn.progress import notice, unfinished
 from chalklearn.regression.linear.line import Line
 from chalklearn.regression.linear.settings import SOLVERS, Settings
 from chalklearn.table.intake import Array
-from chalklearn.working import Working
+from chalklearn.working import Block, Working
 
 
 def _needs_no_rows(model: "LinearRegression") -> bool:
@@ -66,7 +66,7 @@ class LinearRegression(RegressorMixin, Estimator):  # type: ignore[misc]
         settings = self._settings()
         heading, rows, moves = self._learn_part(X, y, sample_weight)
         earlier = self._statistics(settings.degree) if moves else None
-        like, rows = earlier and earlier.terms, rows.with_weight()
+        like, rows = earlier.terms if earlier else None, rows.with_weight()
         found = Statistics.of(heading.schema, rows, settings.degree, self.n_jobs, like=like)
         found = earlier.merged(found, heading.schema) if earlier else found
         return self._solve(heading, found, settings, None)
@@ -93,7 +93,8 @@ class LinearRegression(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def outside_range(self, X: Any) -> Array:
         """Whether each row has a number beyond the range of its column in training."""
-        return self._line.summary.ranges.outside(self.heading_.schema, self._matrix(X)).any(axis=1)
+        cells = self._line.summary.ranges.outside(self.heading_.schema, self._matrix(X))
+        return np.asarray(cells.any(axis=1))
 
     @property
     def coef_(self) -> Array:
@@ -173,6 +174,12 @@ class LinearRegression(RegressorMixin, Estimator):  # type: ignore[misc]
     def _line(self) -> Line:
         self._fitted()
         return self.line_
+
+    def _review(self, X: Any, y: Any, row_numbers: Array) -> list[Block]:
+        from chalklearn.regression.linear.explain.linearity import linearity
+
+        rows = self._encode_rows(self.heading_, X, y)._replace(numbers=row_numbers)
+        return [linearity(self.heading_, self.line_, rows)]
 
     def _statistics(self, degree: int) -> Statistics:
         if self._line.settings.degree != degree:

@@ -82,7 +82,7 @@ class Line:
     @cached_property
     def total(self) -> float:
         """The sum of squares about the mean; with no intercept, about zero."""
-        column = self.summary.factor[:, -1]
+        column = self.summary.factor[:, -1].copy()
         total = float(column[self.terms.has_constant :] @ column[self.terms.has_constant :])
         return total if math.sqrt(total) > EXACT * np.hypot.reduce(column) else 0.0
 
@@ -153,7 +153,7 @@ class Line:
         errors = rows.target - self.terms.project(rows.matrix, self.weights)
         column = summary.factor[:, -1]
         found = np.sqrt(
-            [np.sum(weight * errors**2), np.sum(weight * rows.target**2), rows.total_weight]
+            [np.sum(weight * each**2) for each in (errors, rows.target, errors * 0 + 1)]
         )
         learned = np.sqrt([self.sse, column @ column, summary.weight])
         is_near = np.abs(found - learned) <= 1e-7 * learned + 1e-9 * learned[1] * np.array(
@@ -204,7 +204,7 @@ class Line:
         """Raises ValueError or LookupError unless they make a model."""
         given = {name: arrays[f"setting_{name}"].item() for name in Settings._fields}
         optional = ("learning_rate", "max_iter", "tol", "batch_size")
-        settings = Settings(**given | {name: given[name] or None for name in optional})
+        settings = Settings._make((v or None) if k in optional else v for k, v in given.items())
         statistics, terms = (
             Statistics.from_arrays(schema, arrays),
             Terms.from_arrays(schema, arrays),

@@ -43,7 +43,7 @@ def _interval(
     blocks: list[Block] = [Sentence(say("bayes.two_doubts"))]
     blocks.append(Formula("interval.deviation", s, symbols, numbers, quantity(deviation)))
     multiple, is_t = model.multiple(CONFIDENCE), model.search.learns_alpha
-    freedom = quantity(max(model.problem.spectrum.freedom, 1))
+    freedom = quantity(model.freedom)
     blocks += paragraph([say("bayes.by_t", freedom=freedom) if is_t else say("bayes.by_z")])
     values = [mean - multiple * deviation, mean + multiple * deviation]
     ends: list[Value] = [quantity(end, [end + deviation / 10]) for end in values]

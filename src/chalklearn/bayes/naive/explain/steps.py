@@ -76,7 +76,7 @@ def _counts(model: Model, classes: list[int], full: bool) -> list[Block]:
     pairs, labels = list(zip(model.layout.categorical, model.ratios, strict=True)), heading.labels
     if any(not np.allclose(ratio.total[:, 0], totals, 1e-9, 0) for _, ratio in pairs):
         said.append(say("bayes.gaps_not_counted"))
-    blocks, symbols = paragraph(said), (sub(N, row(C, var("v"))), sub(N, C), var("S"))
+    blocks, symbols = paragraph(said), (sub(N, var("cv")), sub(N, C), var("S"))
     for j, ratio in pairs[: w.column_limit(full)]:
         column = heading.schema.columns[j]
         lines: list[list[Value]] = [

@@ -163,10 +163,11 @@ def _paths(line: Line, rows: Rows, own: Descent) -> Plot | None:
             continue
         thetas = [np.zeros(2), *(step.theta for step in steps), descent.theta]
         path = np.linalg.solve(bowl.basis, descent.bowl.basis @ np.array(thetas).T)
+        across, up = path.tolist()
         layers.append(
-            Curve(*path.tolist(), colour, name, dashed=solver == "newton", thin=settings.reads_rows)
+            Curve(across, up, colour, name, dashed=solver == "newton", thin=settings.reads_rows)
         )
-        layers += [Points(*path[:, :12].tolist(), colour)] * (not settings.reads_rows)
+        layers += [Points(across[:12], up[:12], colour)] * (not settings.reads_rows)
         places += list(path.T)
         caption += [say("regression.paths_differ")] * (
             descent.bowl.kind != bowl.kind and len(caption) < 2
@@ -177,7 +178,7 @@ def _paths(line: Line, rows: Rows, own: Descent) -> Plot | None:
     losses = [[bowl.loss(np.array([a, b])) for a in x] for b in y]
     levels = bowl.least + (bowl.loss(np.zeros(2)) - bowl.least) * np.linspace(0.1, 1, 7) ** 2
     contours = Contour(x.tolist(), y.tolist(), losses, levels.tolist(), dashed=True)
-    star = Points(*best[:, None].tolist(), label=say("regression.least_loss"), mark="star")
+    star = Points([best[0]], [best[1]], label=say("regression.least_loss"), mark="star")
     aspect = None if bowl.kind == "raw" else 1.0
     axes = Axis(_named("θ", 0)), Axis(_named("θ", 1))
     return Plot(

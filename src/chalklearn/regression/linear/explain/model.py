@@ -6,20 +6,15 @@ import numpy as np
 
 from chalklearn.estimator import Heading, Rows
 from chalklearn.features.equation import equation, reading, shown_coefficients
-from chalklearn.language import Message, Value, listing, percent, quantity, say, score
+from chalklearn.language import Value, listing, percent, quantity, say, score
 from chalklearn.pictures import Canvas, Span
-from chalklearn.regression.drawing import residual_plot
 from chalklearn.regression.inference import shown_p
-from chalklearn.regression.linear.diagnosis import Evidence, examine
+from chalklearn.regression.linear.explain.linearity import linearity
 from chalklearn.regression.linear.line import Line
 from chalklearn.table.intake import Array
 from chalklearn.working import Axis, Band, Block, Formula, Plot, Points, Section, Sentence, Table
 from chalklearn.working import Line as Curve
-from chalklearn.working.plots import Layer, evenly
-
-SURE = 0.01  # the p below which a bend or an outlier is reported
-SLIGHT = 0.01  # the share of y's variation, up to which a bend is slight
-RULING = 0.8  # the leverage from which one row decides its own part of the fit
+from chalklearn.working.plots import Layer
 
 
 def describe(heading: Heading, line: Line, rows: Rows | None, full: bool) -> list[Block]:
@@ -50,16 +45,15 @@ def describe(heading: Heading, line: Line, rows: Rows | None, full: bool) -> lis
         Section("model", say("regression.the_model"), blocks),
         Section("coefficients", say("regression.coefficients"), sureness),
     ]
-    if rows is not None:
-        title = say("regression.is_linear") if terms.degree == 1 else say("regression.is_suited")
-        sections.append(Section("linearity", title, _linearity(heading, line, rows)))
-    return sections
+    return sections + ([] if rows is None else [linearity(heading, line, rows)])
 
 
 def _verdict(heading: Heading, line: Line) -> list[Value]:
     target, rows = heading.target, line.summary.count
     if not line.total:
         return [say("regression.no_variation", target=target)]
+    if line.r2 < -1e-9:
+        return [say("regression.worse_than_mean", target=target)]
     said: list[Value] = [
         say("regression.explains", share=percent(line.r2, [1]), target=target, rows=rows)
     ]
@@ -136,70 +130,3 @@ def line_plot(
         layers.append(Points(*at, label=say("regression.this_row"), mark="star"))
     text = canvas.caption(caption) if canvas else caption
     return Plot("model.plot", text, span.axis, Axis(heading.target), layers)
-
-
-def _linearity(heading: Heading, line: Line, rows: Rows) -> list[Block]:
-    evidence, count = examine(line.terms, rows), len(rows.target)
-    findings = _findings(line, evidence)
-    tone = "notice" if findings else "result"
-    if not findings:
-        findings = [
-            say("regression.no_sign") if line.terms.degree == 1 else say("regression.suits")
-        ]
-        if line.summary.count - len(line.terms) < (2 if evidence.outlier or line.sse else 1):
-            findings = [say("regression.too_few")]
-        elif not evidence.outlier:
-            findings = [say("regression.exact")]
-        elif line.f_test[1] > 0.05:
-            findings = [say("regression.no_relation", p=shown_p(line.f_test[1]))]
-    blocks: list[Block] = [Sentence(finding, tone) for finding in findings]  # type: ignore[arg-type]
-    lines: list[list[Value]] = []
-    if bend := evidence.bend:
-        found = say(
-            "regression.bend_found", term=_bend_name(line, evidence), gain=percent(bend.gain)
-        )
-        lines.append([say("regression.check_bend"), found, shown_p(bend.p)])
-    if evidence.outlier and evidence.pivot:
-        (row, t, p), (pivot, leverage) = evidence.outlier, evidence.pivot
-        found = say("regression.outlier_found", row=row, t=quantity(round(t, 2)))
-        lines.append([say("regression.check_outlier"), found, shown_p(p)])
-        found = say("regression.pivot_found", row=pivot, leverage=score(leverage))
-        lines.append([say("regression.check_pivot"), found, None])
-        said = [say("regression.checks")]
-        said += [say("regression.checked_some", shown=evidence.rows, count=count)] * (
-            evidence.rows < count
-        )
-        header: list[Value] = [say("regression.check"), say("regression.evidence"), "p"]
-        blocks += [Table("linearity.table", header, lines), Sentence(listing(said, "space"))]
-    if line.sse:
-        some = rows.take(np.array(evenly(count)))
-        fitted = line.predict(some.matrix)
-        blocks.append(
-            residual_plot("residuals", heading.target, fitted, some.target - fitted, count)
-        )
-    return blocks
-
-
-def _bend_name(line: Line, evidence: Evidence) -> Value:
-    assert evidence.bend
-    term = evidence.bend.term
-    return line.terms.name(term) if term else say("regression.prediction_squared")
-
-
-def _findings(line: Line, evidence: Evidence) -> list[Message]:
-    findings = []
-    if (bend := evidence.bend) and bend.p < SURE:
-        degree = len(bend.term.columns) if bend.term else line.terms.degree + 1
-        facts = {"term": _bend_name(line, evidence), "gain": percent(bend.gain), "degree": degree}
-        is_slight = bend.gain < SLIGHT
-        findings.append(
-            say("regression.slight_bend", **facts)
-            if is_slight
-            else say("regression.bends", **facts)
-        )
-    elif evidence.outlier and evidence.outlier[2] < SURE:  # a bend would explain it away
-        findings.append(say("regression.has_outlier", row=evidence.outlier[0]))
-    typical = len(line.terms) / evidence.rows
-    if evidence.pivot and evidence.pivot[1] > max(RULING, 3 * typical):
-        findings.append(say("regression.has_pivot", row=evidence.pivot[0]))
-    return findings
