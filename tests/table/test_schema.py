@@ -184,7 +184,7 @@ def test_less_usual_columns(train, other, expected):
     assert_array_equal(encoded(train, other)[:, 0], expected)
 
 
-@pytest.mark.parametrize("dtype", [object, "str", "string"])
+@pytest.mark.parametrize("dtype", [object, "str", "string", "category"])
 @pytest.mark.parametrize("odd", ["b", 1, True, None])
 def test_a_long_pandas_column_is_read_as_a_short_one_is(dtype, odd):
     short = pd.DataFrame({"a": pd.Series(["a", None, "Yes", "yes", "1", odd], dtype=dtype)})

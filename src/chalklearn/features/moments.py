@@ -207,17 +207,20 @@ class Statistics:
             if code is not None:
                 coded[Term(columns, int(moved[columns[0]][code]) if moved else code)] = values
         is_empty, lines = own.gaps == self.count, []
+        # x = origin + unit·z, except in a column with no values, where it is the new fill.
+        origin, unit = np.where(is_empty, terms.fill, own.origin), own.unit * ~is_empty
         for term in terms.every:
             if term.code is not None:
                 lines.append(coded.get(term, zero))
                 continue
-            # x = origin + unit·z, except in a column with no values, where it is the new fill.
-            origin, unit = np.where(is_empty, terms.fill, own.origin), own.unit * ~is_empty
-            parts = expand(term, origin - terms.origin, unit, terms.unit)
-            line = sum((rounded(factor) * column[part] for part, factor in parts), zero)
-            if len(term.columns) == 1 and not is_empty[j := term.columns[0]]:
-                refill = (terms.fill[j] - own.fill[j]) / terms.unit[j]
-                line = line + refill * coded.get(Term((j,), 0), zero)
+            if len(term.columns) == 1:
+                (j,) = term.columns
+                refill = (terms.fill[j] - own.fill[j]) * (not is_empty[j])
+                shares = np.array([origin[j] - terms.origin[j], unit[j], refill]) / terms.unit[j]
+                line = shares @ [constant, column.get(term, zero), coded.get(Term((j,), 0), zero)]
+            else:
+                parts = expand(term, origin - terms.origin, unit, terms.unit)
+                line = sum((rounded(factor) * column[part] for part, factor in parts), zero)
             lines.append(line)
         return np.column_stack([*lines, self.factor[:, -1] + (self.y_origin - y_origin) * constant])
 

@@ -164,8 +164,15 @@ class Terms:
     def to_units(self) -> Array:
         """Every term × kept terms. It turns weights of the z's into those of the user's values."""
         change = np.zeros((len(self.every), len(self)))
-        for row, column, factor in self.expansion():
-            change[row, column] = rounded(factor)
+        if self.degree > 1:
+            for row, column, factor in self.expansion():
+                change[row, column] = rounded(factor)
+            return change
+        for column, (row, (columns, code)) in enumerate(zip(self.kept, self.items, strict=True)):
+            change[row, column] = 1.0
+            if code is None and columns:
+                change[row, column] /= self.unit[columns[0]]
+                change[0, column] -= self.origin[columns[0]] / self.unit[columns[0]]
         return change
 
     def expansion(self) -> Iterator[tuple[int, int, Fraction]]:

@@ -66,12 +66,16 @@ class Source:
         return as_series(cells, name, infer)
 
     def words(self, position: int) -> tuple[pl.Series, Array] | None:
-        """For a long pandas column of text: its distinct words and then a gap, and which of them
-        each row has. Python's strings are slow to convert, so each is converted only once.
+        """For a long pandas column of text or categories: its distinct words and then a gap, and
+        which of them each row has. Each word is then converted only once.
         """
         if position not in self._words and is_pandas(self.data) and len(self.data) > MANY_CELLS:
             cells, self._words[position] = self.data.iloc[:, position], None
-            if cells.dtype.kind == "O" and cells.dtype.name != "category":
+            if cells.dtype.name == "category":
+                codes = [*range(len(cells.cat.categories)), -1]
+                each = type(cells)(type(cells.array).from_codes(codes, dtype=cells.dtype))
+                self._words[position] = as_series(each, ""), cells.cat.codes.to_numpy()
+            elif cells.dtype.kind == "O":
                 with suppress(TypeError):  # a cell that cannot be hashed is refused later
                     places, words = cells.factorize()
                     if all(type(word) is str for word in words):

@@ -122,7 +122,7 @@ def _try(
     fit: _Fit, kind: Literal["power", "pair", "constant"], factors: tuple[Term, ...], values: Array
 ) -> Addition | None:
     """The t test takes every error to have one spread. So that a spread which grows is not taken
-    for a bend, the p is the larger of that test's and one that allows for it (HC3).
+    for a bend, the p is the larger of that test's and one that allows for it (HC4).
     """
     values = values * fit.roots / (np.abs(values).max() or 1)
     new = values - fit.basis @ (fit.basis.T @ values)
@@ -131,7 +131,8 @@ def _try(
     new /= np.linalg.norm(new)
     along = float(new @ fit.errors)
     left = fit.errors - along * new
-    robust = (new * left / np.maximum(1 - fit.leverage - new**2, 1e-6)) ** 2
+    leverage = np.minimum(fit.leverage + new**2, 1 - 1e-6)
+    robust = (new * left) ** 2 / (1 - leverage) ** np.clip(leverage / leverage.mean(), 2, 4)
     variance = max(left @ left / fit.spare, robust.sum() * (len(new) >= FEWEST_FOR_WAVES), 1e-300)
     p = special.fdtrc(1, fit.spare, min(along**2 / variance, 1e300))
     return Addition(kind, factors, along**2 / float(fit.y @ fit.y), float(p))

@@ -152,13 +152,14 @@ class Line:
             return False
         errors = rows.target - self.terms.project(rows.matrix, self.weights)
         column = summary.factor[:, -1]
-        found = np.sqrt(
-            [np.sum(weight * each**2) for each in (errors, rows.target, errors * 0 + 1)]
+        ones = np.ones(len(errors))
+        found = np.array(
+            [np.hypot.reduce(np.sqrt(weight) * v) for v in (errors, rows.target, ones)]
         )
-        learned = np.sqrt([self.sse, column @ column, summary.weight])
-        is_near = np.abs(found - learned) <= 1e-7 * learned + 1e-9 * learned[1] * np.array(
-            [1, 0, 0]
+        learned = np.array(
+            [math.sqrt(self.sse), np.hypot.reduce(column), math.sqrt(summary.weight)]
         )
+        is_near = np.abs(found - learned) <= 1e-7 * learned + [1e-9 * learned[1], 0, 0]
         return bool(is_near.all()) and np.array_equal(Ranges.of(rows.matrix), summary.ranges, True)
 
     def predict(self, matrix: Array) -> Array:
