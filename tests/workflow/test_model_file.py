@@ -64,11 +64,15 @@ def test_files_of_format_1_still_open(name):
     assert model.explain_fit(X, y).find("node-1")
 
 
-LATER = json.loads((STORED / "neighbors-and-svm-1.json").read_text(encoding="utf-8"))
+LATER = {
+    name: expected
+    for file in ("neighbors-and-svm-1.json", "regression-and-bayes-1.json")
+    for name, expected in json.loads((STORED / file).read_text(encoding="utf-8")).items()
+}
 
 
 @pytest.mark.parametrize("name", LATER)
-def test_stored_neighbours_and_machines_still_open(name):
+def test_stored_models_of_the_other_families_still_open(name):
     """Nor must these be written again."""
     (X, y), model = book(LATER[name]["table"]), ck.load(STORED / f"{name}-1.chalk")
     values = getattr(model, LATER[name]["method"])(X[:: len(X) // 8])

@@ -172,7 +172,7 @@ def as_series(cells: Any, name: str, infer: bool = False) -> pl.Series:
         if cells.dtype.name == "category":
             labels = as_text(as_series(cells.cat.categories.to_series(), name))
             codes = pl.Series(cells.cat.codes.to_numpy()).replace(-1, None)
-            return labels.cast(pl.Enum(labels)).gather(codes)
+            return labels.cast(pl.Enum(labels.unique(maintain_order=True))).gather(codes)
         if cells.dtype.kind in "Mm":  # a time with a zone comes out in UTC
             cells = cells.to_numpy(f"{cells.dtype.kind}8[us]")
         elif cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and not cells.hasnans):
