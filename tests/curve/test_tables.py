@@ -54,6 +54,10 @@ def test_x_is_the_only_column():
         (ck.CurveFit("a*A+b*mass"), "Did you mean “mass \\(kg\\)”"),
         (ck.CurveFit("a*A+b*湿度"), "Did you mean “温度”"),
         (ck.CurveFit("a*A^2+bA"), "Did you mean b\\*A"),
+        (ck.CurveFit("a*A^2+βA"), "Did you mean β\\*A"),
+        (ck.CurveFit("a*A+B1A2"), "Did you mean B1\\*A\\^2"),
+        (ck.CurveFit("a*A+blnA"), "Did you mean b\\*ln\\(A\\)"),
+        (ck.CurveFit("a*A*sinA"), "Did you mean sin\\(A\\)"),
         (ck.CurveFit("a*`speed`"), "speed"),
         (ck.CurveFit("a*x+b"), "▶x.*in its place: temperature"),
         (ck.CurveFit("k*t+b"), "names no column.*temperature"),
@@ -168,3 +172,18 @@ def test_the_commands(tmp_path, monkeypatch, capsys):
     assert pl.read_csv("p.csv")["predicted_产量"].to_list() == approx([24, 3000])
     assert main(["explain", "m.chalk", "new.csv", "--row", "2"]) == 0
     assert "产量 = 3000" in capsys.readouterr().out
+
+
+def test_an_arrays_names():
+    model = ck.CurveFit("Vmax/(1+exp(-k*(x-x0)))").fit(X, 5 / (1 + np.exp(4 - X)))
+    assert model.params_ == approx({"Vmax": 5, "k": 1, "x0": 4})
+    with pytest.raises(ChalkError, match="▶x2"):
+        ck.CurveFit("a*x1+b*x2").fit(np.c_[X, X**2], Y)
+
+
+def test_a_cubic_in_years_is_fitted_and_printed_with_the_digits_that_it_needs():
+    years, y = np.arange(2015, 2025), [-90, -43, -15, -3, 0, 1, 3, 16, 42, 92]
+    model = ck.CurveFit("a*x^3+b*x^2+c*x+d").fit({"x": years}, y)
+    expected = np.polynomial.Polynomial.fit(years, y, 3)(years)
+    assert model.predict({"x": years}) == approx(expected, abs=0.01)
+    assert model.describe().to_text().count(f"{-model.params_['b']:.3f}"[:-1]) == 2

@@ -34,7 +34,7 @@ def fitted(X, y, *weights, **parameters):
 
     class Ear(Listener):
         def notice(self, message):
-            heard.append(to_words(message, "en"))
+            heard.extend([to_words(message, "en")] * (message.key != "compute.compiling"))
 
     with listening(Ear()):
         return ck.LogisticRegression(**parameters).fit(X, y, *weights), " ".join(heard)
@@ -99,10 +99,30 @@ def test_more_columns_than_rows_gives_the_ridge_model_of_all_the_columns():
     assert model.score(X[30:], y[30:]) > 0.95
 
 
-def test_the_penalty_is_the_strongest_that_gets_every_row_right():
+def test_the_penalty_is_the_strongest_that_makes_every_row_sure():
     X, y = np.c_[[0, 1, 2, 3, 4, 5, 5.01, 9]], [0, 0, 0, 0, 0, 0, 1, 1]
     model = fitted(X, y)[0]
-    assert model.score(X, y) == 1 > fitted(X, y, C=model.C_ / 10)[0].score(X, y)
+    stronger = fitted(X, y, C=model.C_ / 10)[0]
+    own = [each.predict_proba(X)[range(8), y].min() for each in (model, stronger)]
+    assert own[0] >= 0.9 > own[1]
+
+
+def test_a_category_with_one_class_is_given_to_it_clearly():
+    model = fitted({"g": ["a"] * 200 + ["b"] * 6}, [1] * 10 + [0] * 190 + [1] * 6)[0]
+    rare, sure = model.predict_proba({"g": ["a", "b"]})[:, 1]
+    assert rare == approx(0.05) and sure >= 0.9
+
+
+def test_a_gap_that_an_outlier_has_squeezed():
+    random = np.random.default_rng(98)
+    random.choice(4), random.choice(4), random.integers(1, 4)
+    Z = random.normal(size=(30, 3))
+    random.choice(4, 30, p=[0.6, 0.3, 0.08, 0.02])
+    scores = Z @ random.normal(size=(3, 4)) * random.choice([1, 5, 30])
+    y = (scores + random.gumbel(size=(30, 4))).argmax(1)
+    X = np.c_[Z[:, 0].round(), np.exp(3 * Z[:, 1]), Z[:, 2].round()]
+    assert separated_pairs(X, y).sum() == 28
+    assert fitted(X, y)[0].separated_
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from chalklearn.formulas.tree import Node
-from chalklearn.language import is_negative, quantity
+from chalklearn.language import Number, is_negative, quantity
 from chalklearn.working import maths
 from chalklearn.working.maths import Expr, Math, frac, group, op, row, sub, sup, var
 
@@ -57,7 +57,10 @@ def _has_minus(expr: Expr) -> bool:
 def _without_minus(expr: Expr) -> Expr:
     """What follows its leading minus sign, or None if it has none."""
     if not isinstance(expr, Math):
-        return quantity(-getattr(expr, "value", expr)) if is_negative(expr) else None  # type: ignore[operator]
+        if not is_negative(expr):
+            return None
+        number = expr if isinstance(expr, Number) else quantity(expr)  # type: ignore[arg-type]
+        return quantity(-number.value, [-other for other in number.apart])
     if expr.kind != "row":
         return None
     first, *rest = expr.parts

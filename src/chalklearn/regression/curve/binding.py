@@ -1,9 +1,10 @@
 """Which names in a formula are columns, and which are parameters to be fitted."""
 
+import re
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 
-from chalklearn.formulas.functions import function_named
+from chalklearn.formulas.functions import FUNCTIONS, SYNONYMS, function_named
 from chalklearn.formulas.parser import Parsed, mistake
 from chalklearn.language import ChalkError, Message, listing, say, suggestion
 from chalklearn.table.names import match_column
@@ -49,6 +50,8 @@ def _variables(
     """In a*A^b, a is not the column A. A letter's case is overlooked only as a last resort."""
     found = {name: name for name in names if name in columns}
     others = [name for name in names if name not in found and name not in declared]
+    if len(columns) == 1 and "x" in names and "x" not in [*columns, *declared] and "x0" in columns:
+        return {"x": "x0"}  # an array's only column, which leaves x0 free for a midpoint
     loose = {n: c for n in others if (c := match_column(n, columns)) and c not in found}
     found |= {name: column for name, column in loose.items() if len(name) > 1}
     if not found and len(columns) == 1 and "x" in names:
@@ -65,13 +68,28 @@ def _doubt(parsed: Parsed, name: str, columns: Sequence[str], target: str) -> Me
         return say("regression.curve_which_x", columns=listing(list(columns), limit=20))
     if function_named(name) and name.lower() not in ("max", "min"):
         return say("formulas.needs_brackets", name=name)
-    if name[0].isascii() and name[0].islower() and name[1:] in [*columns, "x"]:
-        return say("regression.curve_run_together", name=name, first=name[0], rest=name[1:])
+    if meant := _pulled_apart(name, [*columns, "x"]):
+        return say("regression.curve_run_together", name=name, meant=meant)
+    if "x0" in columns and len(columns) > 1 and re.fullmatch(r"x\d+", name):
+        return say("table.no_column", name=name, hint=suggestion(name, columns))
     unused = [column for column in columns if column not in parsed.right.names]
     for column in columns:
         is_capital = name.lower() == column and column in unused
         if is_capital or _is_near(name.casefold(), column.casefold(), column in unused):
             return say("regression.curve_near_column", name=name, column=column)
+    return None
+
+
+def _pulled_apart(name: str, variables: list[str]) -> str | None:
+    """`bx`, `a2x`, `ωt`, `blnx` and `bx2`, with their signs. `Vmax` and `x0` are plain names."""
+    functions = "|".join(f for f in [*FUNCTIONS, *SYNONYMS] if f not in ("max", "min"))
+    for variable in variables:
+        pattern = rf"([A-Za-zα-ω]\d?)??((?i:{functions}))?{re.escape(variable)}([2-9])?"
+        found = re.fullmatch(pattern, name)
+        if found and (found[1] or found[2]):
+            factor, function, exponent = found.groups()
+            meant = f"{function}({variable})" if function else variable
+            return f"{factor}*" * bool(factor) + meant + f"^{exponent}" * bool(exponent)
     return None
 
 

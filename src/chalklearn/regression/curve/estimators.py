@@ -77,6 +77,8 @@ class CurveFit(RegressorMixin, Estimator):  # type: ignore[misc]
         curve = Curve(self.formula, list(variables), parameters)
         with one_blas_thread():
             self.fitted_ = learn(curve, schema, places, rows, given, settings)
+        if self.fitted_.r2 < 0:
+            notice(say("regression.curve_poor"))
         return self._remember(heading, rows)
 
     def predict(self, X: Any) -> Array:
@@ -119,7 +121,8 @@ class CurveFit(RegressorMixin, Estimator):  # type: ignore[misc]
     @property
     def covariance_(self) -> Array:
         """In the order of `params_`."""
-        return self._model.factor @ self._model.factor.T
+        with np.errstate(over="ignore"):
+            return self._model.factor @ self._model.factor.T
 
     @property
     def sse_(self) -> float:

@@ -122,8 +122,15 @@ class LevenbergMarquardt(Solver):
     lengths: Array | float = 0.0
 
     def _step(self) -> Step | None:
+        """In a valley as narrow as a cubic's in years, a damped step gains less than rounding."""
+        self.lengths = np.maximum(self.point.lengths, self.lengths * 0.5)
+        if step := self._damped():
+            return step
+        self.damping = LEAST_DAMPING
+        return self._damped()
+
+    def _damped(self) -> Step | None:
         here = self.point
-        self.lengths = np.maximum(here.lengths, self.lengths * 0.5)
         units = np.where(self.lengths > 0, self.lengths, 1.0)
         left, sizes, right = np.linalg.svd(here.root / units)
         reach, growth = here.reach @ left, 2.0

@@ -11,7 +11,7 @@ from chalklearn.language import say
 from chalklearn.progress import progress
 from chalklearn.regression.logistic.newton import Newton
 from chalklearn.regression.logistic.problem import Problem, Recipe
-from chalklearn.regression.logistic.separation import LEAD, Separation, find_separation, margins
+from chalklearn.regression.logistic.separation import FLAT, Separation, find_separation, margins
 from chalklearn.table.intake import Array
 
 SAMPLE_ROWS, ROWS_PER_UNKNOWN, LEAST_STEP = 4_000, 40, 4
@@ -19,6 +19,7 @@ SAMPLE_TOL, SAMPLE_STEPS = 0.3, 25
 STALLED = 1e-7  # of the lightest row's weight: a step that gains less, and is still long
 LONG = 0.1
 POWERS = range(40)  # of ten, for the C that answers separation
+SURE = math.log(9)  # the margin that a separated row is to have: odds of 9 to 1
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Run:
 @dataclass(frozen=True)
 class Course:
     """`first` is the fit that was asked for. On separated data, `last` is the one that was kept,
-    and `trials` has each C that was tried with the number of separated rows it got wrong.
+    and `trials` has each C that was tried with the number of separated rows it left unsure.
     """
 
     first: Run
@@ -94,12 +95,20 @@ def _descend(run: Run, watches: bool) -> Separation | None:
             if found := find_separation(likelihood, newton.theta, newton.move):
                 return found
             stalled = min(stalled, newton.gain / 100)
+    if watches and newton.converged and _is_flat(newton.hessian):
+        return find_separation(likelihood, newton.theta, newton.move)
     return None
+
+
+def _is_flat(hessian: Array) -> bool:
+    """A step is also short if one leap has taken the separated rows beyond rounding."""
+    sizes = np.linalg.eigvalsh(hessian)
+    return bool(len(sizes) and sizes[0] < FLAT * sizes[-1])
 
 
 def _restrain(first: Run, problem: Problem, separation: Separation) -> Course:
     """Fits the directions that the data leave free again, under the strongest penalty of
-    C = 1, 10, 100, … that gets the separated rows right. The others stay at their limit.
+    C = 1, 10, 100, … that makes the separated rows sure. The others stay at their limit.
     """
     likelihood, trials = problem.likelihood, list[tuple[float, int]]()
     basis: Array | None = None
@@ -112,8 +121,8 @@ def _restrain(first: Run, problem: Problem, separation: Separation) -> Course:
         run = Run(problem, Newton(likelihood, theta, problem.recipe.tol, problem.penalty(C), basis))
         _descend(run, watches=False)
         theta = run.newton.theta
-        is_wrong = separation.pairs & margins(likelihood, theta, lambda m: m <= LEAD)
-        trials.append((C, int(is_wrong.any(axis=1).sum())))
-        if not is_wrong.any():
+        is_unsure = separation.pairs & margins(likelihood, theta, lambda m: m < SURE)
+        trials.append((C, int(is_unsure.any(axis=1).sum())))
+        if not is_unsure.any():
             break
     return Course(first, run, separation, tuple(trials))

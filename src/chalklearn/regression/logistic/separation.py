@@ -110,7 +110,7 @@ def _programme(likelihood: Likelihood, pairs: Array, free: Array) -> Array:
     """The pairs that get a positive margin from the direction that gives one to the most.
 
     It maximises Σ tᵢ with 0 ≤ tᵢ ≤ 1 and margin ≥ tᵢ, over a set of pairs that grows until the
-    answer holds for the rest.
+    answer holds for the rest. Without bounds on the direction, HiGHS gives up on thin gaps.
     """
     from scipy import sparse
     from scipy.optimize import linprog
@@ -134,7 +134,7 @@ def _programme(likelihood: Likelihood, pairs: Array, free: Array) -> Array:
             np.r_[np.zeros(count), -np.ones(len(found))],
             sparse.hstack([sparse.csr_array(-found), sparse.eye_array(len(found))]),
             np.zeros(len(found)),
-            bounds=[(None, None)] * count + [(0, 1)] * len(found),
+            bounds=[(-1 / LEAD, 1 / LEAD)] * count + [(0, 1)] * len(found),
         )
         if answer.x is None:
             return np.zeros_like(pairs)

@@ -111,8 +111,8 @@ def _remedy(heading: Heading, course: Course, full: bool) -> list[Block]:
     what = say("regression.logistic_refit_some", count=course.separation.free.shape[1])
     if course.separation.is_complete:
         what = say("regression.logistic_refit_all")
-    lines: list[list[Value]] = [[quantity(C), wrong] for C, wrong in course.trials]
-    header: list[Value] = ["C", say("regression.logistic_wrong")]
+    lines: list[list[Value]] = [[quantity(C), count] for C, count in course.trials]
+    header: list[Value] = ["C", say("regression.logistic_unsure")]
     return [
         Sentence(listing([say("regression.logistic_direction", count=count), what], "space")),
         Table("steps.trials", header, lines, marked=[len(lines) - 1]),
