@@ -20,6 +20,7 @@ CASES = {
     "C4.5, 2% gaps": (ck.C45Classifier, 0.02),
     "kNN, with 1,000 queries": (ck.KNNClassifier, 0.0),
     "Linear SVM": (partial(ck.SVMClassifier, kernel="linear"), 0.0),
+    "Least squares": (ck.LinearRegression, 0.0),
 }
 
 
@@ -33,7 +34,7 @@ def fit(case, rows):
     random = np.random.default_rng(0)
     X = random.normal(size=(rows, COLUMNS))
     y = X[:, 0] * X[:, 1] + X[:, 2] + np.abs(X[:, 3]) + random.normal(size=rows)
-    y = y if cls is ck.CARTRegressor else y > 1
+    y = y if cls in (ck.CARTRegressor, ck.LinearRegression) else y > 1
     for j in range(COLUMNS):
         X[random.random(rows) < gaps, j] = np.nan
     start = time.perf_counter()

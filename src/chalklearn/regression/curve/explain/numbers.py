@@ -10,7 +10,7 @@ from chalklearn.working.maths import Expr
 
 NOISE = 1e-9  # of the largest number of its kind
 UNSEEN = 1e-4  # of the target's spread: rounding a parameter may move the curve by this much
-MOST_DIGITS = 15
+MOST_DIGITS = 12
 
 
 def parameters(model: Fitted, theta: Array, lengths: Array | None = None) -> list[Number]:
