@@ -9,9 +9,9 @@ import pytest
 from chalklearn.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", "README.zh.md", "docs/commands.md", "docs/trees.md", "docs/model-files.md"]
-PAGES += ["docs/neighbors.md", "docs/svm.md"]
-PAGES += ["docs/linear.md", "docs/curves.md", "docs/logistic.md", "docs/bayes.md"]
+PAGES = [path.relative_to(ROOT).as_posix() for path in sorted(ROOT.glob("docs/*.md"))]
+PAGES = [page for page in PAGES if page not in ("docs/tables.md", "docs/working.md")]  # fragments
+PAGES += ["README.md", "README.zh.md"]
 
 
 @pytest.mark.parametrize("page", PAGES)

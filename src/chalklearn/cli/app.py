@@ -9,8 +9,8 @@ from difflib import get_close_matches
 
 from cyclopts import App, CycloptsError, Parameter, exceptions
 
-from chalklearn.cli import commands, options
-from chalklearn.cli.help import add_help
+from chalklearn.cli import commands, optimising, options, recalling
+from chalklearn.cli.help import add_help, help_text
 from chalklearn.cli.terminal import Terminal, show
 from chalklearn.language import (
     LANGUAGES,
@@ -26,6 +26,7 @@ from chalklearn.language import (
 from chalklearn.progress import listening
 
 COMMANDS = (commands.fit, commands.predict, commands.explain, commands.inspect)
+GROUPS = {"hopfield": (*recalling.COMMANDS, *optimising.COMMANDS)}
 
 
 def run() -> None:
@@ -81,13 +82,21 @@ def _app(lang: str) -> App:
     add_help(lang, *COMMANDS, options.Reading, options.Output)
     for command in COMMANDS:
         app.command(command)
+    for name, members in GROUPS.items():
+        add_help(lang, *members)
+        group = App(name=name, help=help_text(name, lang))
+        for command in members:
+            group.command(command)
+        app.command(group)
     return app
 
 
 def _usage_mistake(error: CycloptsError, tokens: Sequence[str]) -> Message:
-    names = [command.__name__ for command in COMMANDS]
     if isinstance(error, exceptions.UnknownCommandError):
-        return say("cli.no_command", name=tokens[0], hint=suggestion(tokens[0], names))
+        typed, names = tokens[0], [*(command.__name__ for command in COMMANDS), *GROUPS]
+        if typed in GROUPS:
+            typed, names = tokens[1], [command.__name__ for command in GROUPS[typed]]
+        return say("cli.no_command", name=typed, hint=suggestion(typed, names))
     argument = error.argument
     name = argument.name if argument else ""
     problem: Value

@@ -11,13 +11,12 @@ from cyclopts import Parameter
 
 from chalklearn.cli import options
 from chalklearn.cli.options import Output, Reading
+from chalklearn.cli.reports import check_reports, save_reports
 from chalklearn.cli.terminal import Result
 from chalklearn.files import check_outputs
 from chalklearn.language import ChalkError, say, suggestion, to_words
 from chalklearn.progress import notice
 from chalklearn.workflow.registry import report_options
-from chalklearn.working import Working
-from chalklearn.working.document import check_format
 
 
 def fit(
@@ -47,7 +46,7 @@ def fit(
     from chalklearn.table.summary import reading_section
 
     reading, output, reports = reading or Reading(), output or Output(), report or []
-    _check_reports(reports, [data], save)
+    check_reports(reports, [data], save)
     parameters = options.parameters(settings or ()) | (
         {"keep_case": True} if reading.keep_case else {}
     )
@@ -84,7 +83,7 @@ def fit(
     detailed = outcome.report(full=full, **asked) if steps or reports else None
     if detailed:
         filed = replace(detailed, blocks=[*detailed.blocks, reading_section(table)])
-        _save_reports(filed, reports, output)
+        save_reports(filed, reports, output)
     shown = detailed if detailed and steps else outcome.report(steps=False, full=full)
     return outcome.summary() | {"working": shown.to_dict(output.language)} if output.json else shown
 
@@ -137,7 +136,7 @@ def explain(
     from chalklearn.workflow.model_file import load
 
     output = output or Output()
-    _check_reports(report or [], [model_file, *filter(None, [data])])
+    check_reports(report or [], [model_file, *filter(None, [data])])
     model = load(model_file)
     if data is None:
         if row is not None:
@@ -152,7 +151,7 @@ def explain(
             raise ChalkError("workflow.no_such_row", row=row, count=frame.height)
         working = model.explain_prediction(frame[(row or 1) - 1], full=full)
         working = replace(working, title=say("cli.why_row", row=row or 1))
-    _save_reports(working, report or [], output)
+    save_reports(working, report or [], output)
     return working.to_dict(output.language) if output.json else working
 
 
@@ -168,23 +167,11 @@ def inspect(
     from chalklearn.table.summary import column_summaries, describe_table
 
     output = output or Output()
-    _check_reports(report or [], [data])
+    check_reports(report or [], [data])
     table = tables.open_table(data, tables.read_options(reading or Reading()), output.language)
     working = describe_table(table, Path(data).name)
-    _save_reports(working, report or [], output)
+    save_reports(working, report or [], output)
     if not output.json:
         return working
     notes = [to_words(note, output.language) for note in table.notes]
     return {"rows": table.frame.height, "columns": column_summaries(table.frame), "notes": notes}
-
-
-def _check_reports(reports: list[str], inputs: list[str], *others: str | None) -> None:
-    check_outputs([*reports, *others], inputs)
-    for path in reports:
-        check_format(path)
-
-
-def _save_reports(working: Working, reports: list[str], output: Output) -> None:
-    for path in reports:
-        working.save(path, output.language)
-        notice(say("cli.wrote", path=path))

@@ -5,18 +5,22 @@ from collections.abc import Callable
 from typing import Any
 
 from chalklearn.language import listing, say, to_words
+from chalklearn.language.catalogue import catalogue
 from chalklearn.workflow.registry import LEARNERS
 
-# The placeholders that any help text may use. A parameter NAME has the key cli.help_NAME.
+# The placeholders that any help text may use.
 VALUES = {"models": listing(list(LEARNERS))}
+
+
+def help_text(name: str, lang: str, command: str = "") -> str:
+    """The message cli.help_COMMAND_NAME, or else cli.help_NAME, which commands share."""
+    name = f"{command}_{name}" if f"help_{command}_{name}" in catalogue("cli") else name
+    return to_words(say(f"cli.help_{name}", **VALUES), lang)
 
 
 def add_help(lang: str, *documented: Callable[..., Any]) -> None:
     """Writes the docstrings from which Cyclopts builds its help pages."""
-
-    def text(name: str) -> str:
-        return to_words(say(f"cli.help_{name}", **VALUES), lang)
-
     for item in documented:
-        lines = [f"{name}\n    {text(name)}" for name in inspect.signature(item).parameters]
-        item.__doc__ = "\n".join([text(item.__name__.lower()), "", "Parameters", "-" * 10, *lines])
+        command, names = item.__name__.lower(), inspect.signature(item).parameters
+        lines = [f"{name}\n    {help_text(name, lang, command)}" for name in names]
+        item.__doc__ = "\n".join([help_text(command, lang), "", "Parameters", "-" * 10, *lines])

@@ -1,0 +1,3 @@
+"""The commands that optimise with a Hopfield network."""
+
+COMMANDS = ()
