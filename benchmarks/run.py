@@ -3,7 +3,8 @@
 import sys
 from importlib import import_module
 
-TIMED = ("trees", "neighbors", "svm", "linear", "logistic", "bayes", "reading", "first_run")
+TIMED = ("trees", "neighbors", "svm", "linear", "logistic", "bayes", "neural")
+TIMED += ("reading", "first_run")
 
 
 def duration(seconds):

@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from chalklearn.bayes.estimators import BayesianRegressor, NaiveBayes
     from chalklearn.language import ChalkError
     from chalklearn.neighbors.estimators import KNNClassifier, KNNRegressor
+    from chalklearn.neural.bp.estimators import BPClassifier, BPRegressor
+    from chalklearn.neural.memory.estimators import Hopfield
+    from chalklearn.neural.optimising.programs import hopfield_solve
+    from chalklearn.neural.optimising.tours import hopfield_tour
     from chalklearn.regression.curve.estimators import CurveFit
     from chalklearn.regression.linear.estimators import LinearRegression
     from chalklearn.regression.logistic.estimators import LogisticRegression
@@ -24,12 +28,15 @@ if TYPE_CHECKING:
     from chalklearn.working import Working
 
 __all__ = [
+    "BPClassifier",
+    "BPRegressor",
     "BayesianRegressor",
     "C45Classifier",
     "CARTClassifier",
     "CARTRegressor",
     "ChalkError",
     "CurveFit",
+    "Hopfield",
     "ID3Classifier",
     "KNNClassifier",
     "KNNRegressor",
@@ -41,6 +48,8 @@ __all__ = [
     "Working",
     "datasets",
     "fit_table",
+    "hopfield_solve",
+    "hopfield_tour",
     "load",
     "read_table",
     "save",
@@ -52,6 +61,8 @@ _HOMES = {
     "ChalkError": "language",
     "Working": "working",
     "fit_table": "workflow.fitting",
+    "hopfield_solve": "neural.optimising.programs",
+    "hopfield_tour": "neural.optimising.tours",
     "load": "workflow.model_file",
     "read_table": "table.reader",
     "save": "workflow.model_file",

@@ -92,6 +92,10 @@ def smaller(a: Lanes, b: Lanes) -> Lanes:
     return np.minimum(a, b)
 
 
+def root(lanes: Lanes) -> Lanes:
+    return np.sqrt(lanes)
+
+
 def largest(lanes: Lanes) -> Any:
     return lanes.max()
 

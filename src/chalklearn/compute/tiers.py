@@ -36,20 +36,28 @@ PATIENCE_LOADED = 0.02  # Numba is at work already
 
 OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-_unregistered: list[tuple[Callable[..., Any], bool]] = []
+_unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _lock = threading.Lock()
 _numba_at_work = False
 
 
 def helper(function: F) -> F:
     """Marks a function that kernels call. It stays an ordinary Python function."""
-    _unregistered.append((function, False))
+    _unregistered.append((function, {}))
     return function
 
 
 def inlined(function: F) -> F:
     """A helper in a hot loop, or with so many arguments that calling it would cost."""
-    _unregistered.append((function, True))
+    _unregistered.append((function, {"forceinline": True}))
+    return function
+
+
+def view(function: F) -> F:
+    """A helper that returns part of an array. That needs the memory manager, unless the helper is
+    written out in its caller.
+    """
+    _unregistered.append((function, {"inline": "always", "_nrt": True}))
     return function
 
 
@@ -185,6 +193,6 @@ def _import_numba() -> Any:
         overload(unsigned, jit_options=OPTIONS)(lambda index: lambda index: numba.uint64(index))
         _numba_at_work = True
     while _unregistered:
-        function, inline = _unregistered.pop()
-        register_jitable(forceinline=inline, **OPTIONS)(function)
+        function, inlining = _unregistered.pop()
+        register_jitable(**OPTIONS | inlining)(function)
     return numba

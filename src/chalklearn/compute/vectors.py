@@ -232,6 +232,7 @@ def register() -> None:
     )
     _define(lanes.larger, lambda a, b: _either(a, b), lambda w: w.pick(">", *w.vectors()))
     _define(lanes.smaller, lambda a, b: _either(a, b), lambda w: w.pick("<", *w.vectors()))
+    _define(lanes.root, lambda a: _common(a), lambda w: w.intrinsic("sqrt"))
     _define(lanes.largest, lambda values: values.element, lambda w: w.extreme(">"))
     _define(lanes.smallest, lambda values: values.element, lambda w: w.extreme("<"))
     _define(lanes.add_pairs, lambda a, b, c: _common(a, b, c), Writer.add_pairs)

@@ -68,6 +68,36 @@ class Tree:
 
 
 @dataclass(frozen=True)
+class Unit:
+    """A circle with `label` in it, `notes` under it, and in the first or last layer a `name`."""
+
+    label: Value
+    name: Value = None
+    notes: Sequence[Expr] = ()
+
+
+@dataclass(frozen=True)
+class NetworkLayer:
+    """`weights[i][j]` leads from unit i of the layer before to unit j of this one. `more` counts
+    the units that are not drawn.
+    """
+
+    title: Value
+    units: Sequence[Unit]
+    weights: Sequence[Sequence[float]] = ()
+    more: int = 0
+
+
+@dataclass(frozen=True)
+class Network:
+    """Layers of units, from left to right."""
+
+    id: str
+    layers: Sequence[NetworkLayer]
+    caption: Value = None
+
+
+@dataclass(frozen=True)
 class Section:
     """A titled step. A `folded` one starts closed where the medium can fold."""
 
@@ -77,7 +107,8 @@ class Section:
     folded: bool = False
 
 
-Block: TypeAlias = Section | Sentence | Table | Formula | Tree | Plot
+Picture: TypeAlias = Tree | Network | Plot
+Block: TypeAlias = Section | Sentence | Table | Formula | Picture
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

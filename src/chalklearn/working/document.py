@@ -11,8 +11,7 @@ from typing import Any
 
 from chalklearn.files import PathLike, replacing
 from chalklearn.language import ChalkError, Value, listing, resolve_language, suggestion, to_words
-from chalklearn.working.blocks import Block, Sentence, Tree, walk
-from chalklearn.working.plots import Plot
+from chalklearn.working.blocks import Block, Picture, Sentence, walk
 
 PICTURES = (".svg", ".png")
 FORMATS = (".html", ".md", ".txt", ".json", *PICTURES)
@@ -90,8 +89,8 @@ class Working:
         with replacing(path) as file:
             file.write(content)
 
-    def _figure(self, id: str | None, path: PathLike) -> Tree | Plot:
-        figures = {block.id: block for block in walk(self.blocks) if isinstance(block, Tree | Plot)}
+    def _figure(self, id: str | None, path: PathLike) -> Picture:
+        figures = {block.id: block for block in walk(self.blocks) if isinstance(block, Picture)}
         if not figures:
             raise ChalkError("working.no_figure", path=str(path))
         if id is None:

@@ -8,7 +8,17 @@ from numbers import Integral
 from typing import Any
 
 from chalklearn.language import Listing, Message, Number, Value, to_words
-from chalklearn.working.blocks import Block, Formula, Section, Sentence, Table, Tree, TreeNode
+from chalklearn.working.blocks import (
+    Block,
+    Formula,
+    Network,
+    NetworkLayer,
+    Section,
+    Sentence,
+    Table,
+    Tree,
+    TreeNode,
+)
 from chalklearn.working.document import Working
 from chalklearn.working.maths import Expr, Math
 from chalklearn.working.plots import Axis, Contour, Field, Layer, Plot
@@ -78,6 +88,11 @@ def _block(block: Block, lang: str) -> Json:
                 "caption": value_data(block.caption, lang),
                 "nodes": [_node(node, lang) for node in block.nodes],
             }
+        case Network():
+            return head | {
+                "caption": value_data(block.caption, lang),
+                "layers": [_units(layer, lang) for layer in block.layers],
+            }
         case Plot():
             return head | {
                 "caption": value_data(block.caption, lang),
@@ -107,6 +122,19 @@ def _node(node: TreeNode, lang: str) -> Json:
         "colour": _plain(node.colour),
         "marked": bool(node.marked),
     }
+
+
+def _units(layer: NetworkLayer, lang: str) -> Json:
+    units = [
+        {
+            "label": value_data(unit.label, lang),
+            "name": value_data(unit.name, lang),
+            "notes": [_expression(note, lang) for note in unit.notes],
+        }
+        for unit in layer.units
+    ]
+    title = value_data(layer.title, lang)
+    return {"title": title, "units": units, "weights": _plain(layer.weights), "more": layer.more}
 
 
 def _axis(axis: Axis, lang: str) -> Json:

@@ -9,9 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from chalklearn.language import say
-from chalklearn.working.blocks import Block, Section, Tree
+from chalklearn.working.blocks import Block, Picture, Section
 from chalklearn.working.document import Working
-from chalklearn.working.plots import Plot
 from chalklearn.working.render import wording
 from chalklearn.working.render.formula import sides
 from chalklearn.working.render.mathml import math_terms
@@ -75,7 +74,7 @@ def _anchor(id: str) -> str:
     return re.sub(r"\s", "_", wording.harmless(id))
 
 
-def _picture(block: Tree | Plot, lang: str) -> tuple[Markup, int]:
+def _picture(block: Picture, lang: str) -> tuple[Markup, int]:
     """The SVG and its width in points."""
     from chalklearn.working.render.figures import to_svg
 

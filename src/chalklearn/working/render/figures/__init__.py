@@ -1,4 +1,4 @@
-"""Trees and plots as pictures.
+"""Trees, networks and plots as pictures.
 
 Figures are built as objects and styled one by one: pyplot and `rcParams` belong to the user,
 and are shared between threads.
@@ -10,8 +10,8 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 
 from chalklearn.language import ChalkError, say
-from chalklearn.working.blocks import Tree
-from chalklearn.working.plots import Plot
+from chalklearn.working.blocks import Network, Picture, Tree
+from chalklearn.working.render.figures.network import draw_network
 from chalklearn.working.render.figures.plot import draw_plot
 from chalklearn.working.render.figures.style import POINTS_PER_INCH
 from chalklearn.working.render.figures.svg import tidied
@@ -28,7 +28,7 @@ class Svg(NamedTuple):
     width: float  # in points
 
 
-def to_svg(block: Tree | Plot, lang: str) -> Svg:
+def to_svg(block: Picture, lang: str) -> Svg:
     """An <svg> element that can be a file of its own or sit in a page."""
     figure = _draw(block, lang)
     if isinstance(block, Tree):
@@ -40,7 +40,7 @@ def to_svg(block: Tree | Plot, lang: str) -> Svg:
     return Svg(text, figure.get_figwidth() * POINTS_PER_INCH)
 
 
-def to_png(block: Tree | Plot, lang: str) -> bytes:
+def to_png(block: Picture, lang: str) -> bytes:
     figure = _draw(block, lang)
     width, height = (round(inches * PNG_DPI) for inches in figure.get_size_inches())
     if max(width, height) > LONGEST_SIDE or width * height > MOST_MEGAPIXELS * 1e6:
@@ -54,7 +54,9 @@ def to_png(block: Tree | Plot, lang: str) -> bytes:
     return _saved(figure, "png")
 
 
-def _draw(block: Tree | Plot, lang: str) -> Figure:
+def _draw(block: Picture, lang: str) -> Figure:
+    if isinstance(block, Network):
+        return draw_network(block, lang)
     return draw_tree(block, lang) if isinstance(block, Tree) else draw_plot(block, lang)
 
 

@@ -1,0 +1,317 @@
+"""Networks trained by backpropagation. The parameters are listed in docs/backpropagation.md."""
+
+from collections.abc import Collection, Mapping, Sequence
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+
+from chalklearn.estimator import MOST_ROWS, Estimator, Heading, Rows
+from chalklearn.language import ChalkError, Message, say
+from chalklearn.neural.bp.fitted import Fitted
+from chalklearn.neural.bp.learning import Settings, Table, learn
+from chalklearn.neural.bp.network import (
+    FUNCTIONS,
+    MOST_LAYERS,
+    MOST_UNITS,
+    matrices,
+    output_function,
+)
+from chalklearn.table.intake import Array
+from chalklearn.working import Working
+
+PRECISIONS = {"auto": None, "float32": True, "float64": False}
+
+
+class BPEstimator(Estimator):
+    fitted_: Fitted
+    _title: ClassVar[Message]
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
+    ) -> Self:
+        """Validation rows are not learned from. They give a second curve, and say when to stop."""
+        heading, rows = self._learn_table(X, y, sample_weight)
+        validation = self._validation(heading, X_val, y_val)
+        self.fitted_ = learn(heading, rows, validation, self._settings(heading))
+        return self._remember(heading, rows, validation)
+
+    @property
+    def coefs_(self) -> list[Array]:
+        """For each layer, units below × units. They take and give the table's own units."""
+        return [matrix[1:] for matrix in self._in_units()]
+
+    @property
+    def intercepts_(self) -> list[Array]:
+        return [matrix[0] for matrix in self._in_units()]
+
+    @property
+    def loss_curve_(self) -> list[float]:
+        """The mean loss of the training rows in each epoch, without the weight decay."""
+        return self._model.losses.tolist()
+
+    @property
+    def validation_loss_curve_(self) -> list[float]:
+        return self._model.validation_losses.tolist()
+
+    @property
+    def loss_(self) -> float:
+        return float(self._model.losses[self._model.kept_epoch - 1])
+
+    @property
+    def n_iter_(self) -> int:
+        return len(self._model.losses)
+
+    @property
+    def best_epoch_(self) -> int:
+        """The epoch whose weights were kept."""
+        return self._model.kept_epoch
+
+    def describe(self, *, full: bool = False) -> Working:
+        """The network, its weights, and its learning curves."""
+        from chalklearn.neural.bp.explain.model import describe
+
+        return Working(self._title, describe(self._model, self.heading_, None, full))
+
+    def explain_fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        step: int = 1,
+        full: bool = False,
+        row_numbers: Sequence[int] | None = None,
+    ) -> Working:
+        """The model, and one step of its training on the table that `fit` was given.
+
+        `step` counts the changes of the weights, from 1. `full` shows more units. `row_numbers`
+        names the rows, where they were taken from a larger table.
+        """
+        from chalklearn.neural.bp.explain.model import describe
+        from chalklearn.neural.bp.explain.step import steps
+
+        model, heading = self._model, self.heading_
+        rows = self._encode_rows(heading, X, y, sample_weight)
+        validation = self._validation(heading, X_val, y_val)
+        self._check_same_table(rows, validation)
+        count = len(model.losses) * model.batches
+        if isinstance(step, bool) or not (isinstance(step, Integral) and 1 <= step <= count):
+            raise ChalkError("neural.bp_no_step", step=str(step), count=count)
+        rows = rows if row_numbers is None else rows._replace(numbers=np.asarray(row_numbers))
+        rows = rows.with_weight()
+        table = Table(heading, rows, validation, model.design, model.origin, model.unit)
+        blocks = [*describe(model, heading, rows, full), steps(model, table, int(step), full)]
+        return Working(self._title, blocks)
+
+    def explain_prediction(self, row: Any, *, full: bool = False) -> Working:
+        """The forward pass for one row."""
+        from chalklearn.neural.bp.explain.prediction import explain_row
+
+        matrix, unseen = self._one_row(row)
+        return explain_row(self._model, self.heading_, matrix, unseen, full)
+
+    @property
+    def _model(self) -> Fitted:
+        self._fitted()
+        return self.fitted_
+
+    def _outputs(self, X: Any) -> Array:
+        return self._model.outputs(self._matrix(X), self.n_jobs)
+
+    def _in_units(self) -> list[Array]:
+        model = self._model
+        design, layers = model.design, [matrix.copy() for matrix in matrices(model.net)]
+        placed = np.zeros((layers[0].shape[1], len(design.numeric) + design.code_counts.sum()))
+        placed[:, [term.place for term in design.terms]] = layers[0][1:].T
+        placed[:, np.flatnonzero(design.scaling.on & ~design.scaling.varies[design.numeric])] = 0
+        weights, layers[0][0] = design.in_units(placed, layers[0][0])
+        layers[0][1:] = weights.T
+        layers[-1] *= model.unit
+        layers[-1][0] += model.origin
+        return layers
+
+    def _validation(self, heading: Heading, X_val: Any, y_val: Any) -> Rows | None:
+        if (X_val is None) != (y_val is None):
+            raise ChalkError("neural.bp_half_validation")
+        return None if X_val is None else self._encode_rows(heading, X_val, y_val)
+
+    def _output_layer(self, heading: Heading) -> tuple[int, bool]:
+        """Its function, and whether the loss is the squared error."""
+        raise NotImplementedError
+
+    def _settings(self, heading: Heading) -> Settings:
+        self._check_choice("activation", FUNCTIONS)
+        self._check_choice("solver", ("adam", "sgd"))
+        self._check_choice("precision", PRECISIONS)
+        if isinstance(self.learning_rate, Real):
+            raise ChalkError("neural.bp_rate_name", value=str(self.learning_rate))
+        self._check_choice("learning_rate", ("auto", "constant", "adaptive"))
+        self._check_number("momentum", 0, 0.9999)
+        self._check_number("tol", 0, 1e100)
+        self._check_number("n_jobs", -1024, whole=True, optional=True)
+        self._check_switches("shuffle", "scale", "keep_case")
+        if not self._is_auto("alpha"):
+            self._check_number("alpha", 0, 1e12)
+        if not self._is_auto("early_stopping"):
+            self._check_switches("early_stopping")
+        if not self._is_auto("learning_rate_init"):
+            self._check_positive("learning_rate_init", 1e9)
+        if not self._is_auto("validation_fraction"):
+            self._check_positive("validation_fraction", 0.9)
+        is_full = isinstance(self.batch_size, str) and self.batch_size == "full"
+        rate = self._given("learning_rate_init", float)
+        output, is_squared = self._output_layer(heading)
+        return Settings(
+            hidden_sizes=self._hidden_sizes(),
+            hidden=FUNCTIONS[self.activation],
+            output=output,
+            is_squared=is_squared,
+            scale=bool(self.scale),
+            start=self.start,
+            is_adam=self.solver == "adam",
+            rate=rate,
+            is_adaptive=self.learning_rate == "adaptive"
+            or self._is_auto("learning_rate") > bool(rate),
+            momentum=float(self.momentum),
+            alpha=self._given("alpha", float),
+            batch=MOST_ROWS if is_full else self._count("batch_size"),
+            shuffle=bool(self.shuffle),
+            epochs=self._count("max_iter"),
+            tol=float(self.tol),
+            patience=self._count("n_iter_no_change"),
+            stops_early=self._given("early_stopping", bool),
+            held_out=self._given("validation_fraction", float),
+            is_single=PRECISIONS[self.precision],
+            seed=self._draw_seed(),
+        )
+
+    def _is_auto(self, name: str) -> bool:
+        return isinstance(getattr(self, name), str) and getattr(self, name) == "auto"
+
+    def _given(self, name: str, kind: type) -> Any:
+        return None if self._is_auto(name) else kind(getattr(self, name))
+
+    def _count(self, name: str) -> Any:
+        if not self._is_auto(name):
+            self._check_number(name, 1, 10**9, whole=True)
+        return self._given(name, int)
+
+    def _hidden_sizes(self) -> list[int]:
+        given = self.hidden_layer_sizes
+        sizes = list(given) if np.iterable(given) else [] if given is None else [given]
+        is_whole = all(isinstance(n, Integral) and not isinstance(n, bool) for n in sizes)
+        if not is_whole or len(sizes) > MOST_LAYERS or not all(0 < n <= MOST_UNITS for n in sizes):
+            limits = {"layers": MOST_LAYERS, "units": MOST_UNITS}
+            raise ChalkError("neural.bp_bad_layers", value=str(given), **limits)
+        return [int(size) for size in sizes]
+
+    def _chosen(self) -> dict[str, Any]:
+        recipe = self._model.recipe
+        return {
+            "learning_rate_init": recipe.rate,
+            "alpha": recipe.alpha,
+            "batch_size": recipe.batch,
+            "early_stopping": recipe.stops_early,
+        }
+
+    def _arrays(self) -> dict[str, Array]:
+        return self.fitted_.to_arrays()
+
+    def _restore(self, arrays: Mapping[str, Array]) -> None:
+        self.fitted_ = Fitted.from_arrays(self.heading_, arrays)
+
+
+class BPClassifier(ClassifierMixin, BPEstimator):  # type: ignore[misc]
+    """A layered network with one output unit for two classes, or one for each of several."""
+
+    _title = say("neural.bp_classifier")
+
+    def __init__(
+        self,
+        hidden_layer_sizes: Sequence[int] | int = (100,),
+        activation: str = "relu",
+        *,
+        loss: str = "cross_entropy",
+        solver: str = "adam",
+        learning_rate_init: float | str = "auto",
+        learning_rate: str = "auto",
+        momentum: float = 0.9,
+        alpha: float | str = "auto",
+        batch_size: int | str = "auto",
+        shuffle: bool = True,
+        max_iter: int | str = "auto",
+        tol: float = 1e-4,
+        n_iter_no_change: int | str = "auto",
+        early_stopping: bool | str = "auto",
+        validation_fraction: float | str = "auto",
+        start: Any = None,
+        scale: bool = True,
+        precision: str = "auto",
+        categorical: Collection[Any] | None = None,
+        keep_case: bool = False,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def predict(self, X: Any) -> Array:
+        outputs = self._outputs(X)
+        return self.classes_[self.fitted_.winners(outputs, self.heading_)]
+
+    def predict_proba(self, X: Any) -> Array:
+        """In the order of `classes_`."""
+        return self._model.chances(self._outputs(X))
+
+    def predict_log_proba(self, X: Any) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    def _output_layer(self, heading: Heading) -> tuple[int, bool]:
+        self._check_choice("loss", ("cross_entropy", "log_loss", "squared_error"))
+        is_squared = self.loss == "squared_error"
+        return output_function(len(heading.labels), is_squared), is_squared
+
+
+class BPRegressor(RegressorMixin, BPEstimator):  # type: ignore[misc]
+    """A layered network with one output unit, trained on the squared error."""
+
+    _title = say("neural.bp_regressor")
+
+    def __init__(
+        self,
+        hidden_layer_sizes: Sequence[int] | int = (100,),
+        activation: str = "relu",
+        *,
+        output_activation: str = "identity",
+        solver: str = "adam",
+        learning_rate_init: float | str = "auto",
+        learning_rate: str = "auto",
+        momentum: float = 0.9,
+        alpha: float | str = "auto",
+        batch_size: int | str = "auto",
+        shuffle: bool = True,
+        max_iter: int | str = "auto",
+        tol: float = 1e-4,
+        n_iter_no_change: int | str = "auto",
+        early_stopping: bool | str = "auto",
+        validation_fraction: float | str = "auto",
+        start: Any = None,
+        scale: bool = True,
+        precision: str = "auto",
+        categorical: Collection[Any] | None = None,
+        keep_case: bool = False,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def predict(self, X: Any) -> Array:
+        return self._model.values(self._outputs(X))
+
+    def _output_layer(self, heading: Heading) -> tuple[int, bool]:
+        self._check_choice("output_activation", ("identity", "logistic", "sigmoid"))
+        return FUNCTIONS[self.output_activation], True
