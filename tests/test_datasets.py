@@ -21,6 +21,7 @@ BOOKS = {
     "celsius": (8, 2, [1] * 8),
     **{f"anscombe_{number}": (11, 2, [1] * 11) for number in (1, 2, 3, 4)},
     "iris": (150, 5, [50, 50, 50]),
+    "ten_cities": (10, 3, [1] * 10),
 }
 
 

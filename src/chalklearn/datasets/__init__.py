@@ -79,6 +79,9 @@ _DATASETS = {
         for n in (1, 2, 3, 4)
     },
     "iris": _Dataset(_iris, "iris", say("datasets.iris")),
+    "ten_cities": _Dataset(
+        _stored("hopfield_tank_10_cities.csv"), "ten_cities", say("datasets.ten_cities")
+    ),
 }
 
 
