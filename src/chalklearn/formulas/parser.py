@@ -71,10 +71,13 @@ class Parsed(NamedTuple):
         return mistake(self.text, self.mentions[name].place, problem)
 
 
-def parse(text: str, taken: Collection[str] = ()) -> Parsed:
-    """`pi` and the `e` of `e^x` are constants, unless they are among the names `taken`."""
-    if len(text) > MOST_CHARACTERS:
-        raise ChalkError("formulas.too_long", count=len(text), limit=MOST_CHARACTERS)
+def parse(text: str, taken: Collection[str] = (), room: int = 1) -> Parsed:
+    """`pi` and the `e` of `e^x` are constants, unless they are among the names `taken`.
+
+    `room` multiplies the limits on length and depth, for a caller that shows no long formula.
+    """
+    if len(text) > room * MOST_CHARACTERS:
+        raise ChalkError("formulas.too_long", count=len(text), limit=room * MOST_CHARACTERS)
     plain = text.translate(PLAIN_SIGNS)
     try:
         _check_brackets(text, list(_grammar().lex(plain)))
@@ -92,8 +95,8 @@ def parse(text: str, taken: Collection[str] = ()) -> Parsed:
     left, relation = (
         (before[0], RELATIONS.get(before[1], str(before[1]))) if before else (None,) * 2
     )
-    if max(side.depth for side in (left, right) if side) > MOST_DEPTH:
-        raise ChalkError("formulas.too_deep", limit=MOST_DEPTH)
+    if max(side.depth for side in (left, right) if side) > room * MOST_DEPTH:
+        raise ChalkError("formulas.too_deep", limit=room * MOST_DEPTH)
     mentions = sorted(builder.mentions.items(), key=lambda item: item[1])
     names = right.names | (left.names if left else frozenset())
     return Parsed(text, left, relation, right, {k: v for k, v in mentions if k in names})
