@@ -127,7 +127,10 @@ assert "numba" not in sys.modules
 
 
 def test_any_step_can_be_asked_for_on_the_command_line(capsys):
-    assert main(["fit", "iris", "--model", "bp", "--at-step", "7"]) == 0
+    assert (
+        main(["fit", "iris", "--model", "bp", "--at-step", "7", "--set", "hidden_layer_sizes=(4,)"])
+        == 0
+    )
     assert "This is step 7 of" in capsys.readouterr().out
     assert main(["fit", "iris", "--model", "bp", "--at-step", "99999"]) == 2
 

@@ -1,6 +1,7 @@
 """Backpropagation against the textbook, finite differences and scikit-learn."""
 
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -217,3 +218,49 @@ def test_an_automatic_rate_backs_away_from_divergence():
     x = np.arange(100.0, 1001, 100)
     model = ck.BPRegressor((), solver="sgd", scale=False).fit({"x": x}, 3 * x)
     assert model.predict({"x": [500]})[0] == approx(1500, rel=0.01)
+
+
+@pytest.mark.parametrize(("count", "periods"), [(30, 2), (100, 3)])
+def test_early_stopping_waits_for_a_wave(count, periods, compiled):
+    x = np.linspace(0, 2 * np.pi * periods, count)[:, None]
+    for seed in range(6):
+        model = ck.BPRegressor(random_state=seed).fit(x, np.sin(x[:, 0]))
+        assert model.score(x, np.sin(x[:, 0])) > 0.6, seed
+
+
+def test_a_truth_table_is_learned_whole_or_the_miss_is_reported(caplog, compiled):
+    X = np.array(list(product([0, 1], repeat=6)))
+    assert ck.BPClassifier().fit(X, X.sum(1) % 2).score(X, X.sum(1) % 2) == 1
+    for seed in range(10):
+        caplog.clear()
+        is_solved = ck.BPClassifier(2, random_state=seed).fit(*XOR).score(*XOR) == 1
+        assert is_solved != ("another random_state" in caplog.text)
+
+
+def test_the_automatic_decay_spares_light_rows_and_weak_gradients(compiled):
+    X, y = load_iris(return_X_y=True)
+    assert ck.BPClassifier().fit(X, y, np.full(150, 1 / 150)).score(X, y) > 0.95
+    for seed in range(3):
+        model = ck.BPClassifier((4, 4), "sigmoid", loss="squared_error", random_state=seed)
+        assert model.fit(X[::3], y[::3]).score(X, y) > 0.9
+
+
+def test_a_constant_target_is_predicted_exactly():
+    model = ck.BPRegressor().fit(np.arange(50)[:, None], [0.001] * 50)
+    assert model.predict([[0], [60]]) == approx([0.001, 0.001], rel=1e-12)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_spike_that_passes_is_not_divergence(compiled):
+    random = np.random.default_rng(2)
+    X, y = random.normal(size=(200, 30)), random.normal(size=200)
+    X[0, 0] = np.nan
+    model = ck.BPRegressor(learning_rate_init=0.1, precision="float32").fit(X, y)
+    assert max(model.loss_curve_) > 2 * model.loss_curve_[0]
+
+
+def test_training_goes_on_from_another_models_weights():
+    X, y = load_iris(return_X_y=True)
+    first = ck.BPRegressor(4).fit(X, 100 * y + 7)
+    again = ck.BPRegressor(4, start=(first.coefs_, first.intercepts_), learning_rate_init=1e-12)
+    assert again.fit(X[::2], 100 * y[::2] + 7).predict(X) == approx(first.predict(X), abs=1e-4)

@@ -66,7 +66,7 @@ def test_files_of_format_1_still_open(name):
 
 LATER = {
     name: expected
-    for file in ("neighbors-and-svm-1.json", "regression-and-bayes-1.json")
+    for file in ("neighbors-and-svm-1.json", "regression-and-bayes-1.json", "networks-1.json")
     for name, expected in json.loads((STORED / file).read_text(encoding="utf-8")).items()
 }
 

@@ -85,8 +85,8 @@ def _app(lang: str) -> App:
     for name, members in GROUPS.items():
         add_help(lang, *members)
         group = App(name=name, help=help_text(name, lang))
-        for command in members:
-            group.command(command)
+        for member in members:
+            group.command(member)
         app.command(group)
     return app
 

@@ -12,6 +12,7 @@ from chalklearn.language import ChalkError, resolve_language
 NAME_LISTS = ("prefer", "categorical")  # these name columns or classes, even one called "true"
 WEIGHTS = ("class_weight", "kernel", "priors", "start")  # these may give several names a number
 TEXTS = ("formula",)  # these stay as typed, whatever commas or colons they have
+BRACKETED = re.compile(r"[(\[（]([-+\d.,，\s]*)[)\]）]")  # a list of numbers, as in Python
 COLON = re.compile("[:：]")
 
 
@@ -80,6 +81,8 @@ def parameters(settings: Iterable[str]) -> dict[str, Any]:
             found[name] = values
         elif name.lower() in WEIGHTS and COLON.search(text):
             found[name] = _weights(name, text)
+        elif listed := BRACKETED.fullmatch(text.strip()):
+            found[name] = list(map(_value, items([listed[1]])))
         else:
             found[name] = _value(text.strip()) if len(values) < 2 else list(map(_value, values))
     return found

@@ -92,7 +92,7 @@ class Design:
             out[:, ~self.scaling.varies[chosen]] = 0
         if not np.abs(out, out=cells).max(initial=0) < LARGEST:
             np.copyto(out, (self.scaling.mean[chosen] - origin) / spread, where=np.isnan(out))
-            for place in np.flatnonzero(np.abs(out).max(axis=0) >= LARGEST):
+            for place in np.flatnonzero(np.abs(out, out=cells).max(axis=0) >= LARGEST):
                 raise ChalkError("features.too_large", name=self.schema.names[self.numeric[place]])
 
     def codes(self, matrix: Array) -> Array:

@@ -9,8 +9,9 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 
 from chalklearn.estimator import MOST_ROWS, Estimator, Heading, Rows
 from chalklearn.language import ChalkError, Message, say
+from chalklearn.neural.bp.choosing import Settings, Table
 from chalklearn.neural.bp.fitted import Fitted
-from chalklearn.neural.bp.learning import Settings, Table, learn
+from chalklearn.neural.bp.learning import learn
 from chalklearn.neural.bp.network import (
     FUNCTIONS,
     MOST_LAYERS,
@@ -18,6 +19,7 @@ from chalklearn.neural.bp.network import (
     matrices,
     output_function,
 )
+from chalklearn.neural.bp.scales import Scales
 from chalklearn.table.intake import Array
 from chalklearn.working import Working
 
@@ -124,14 +126,8 @@ class BPEstimator(Estimator):
 
     def _in_units(self) -> list[Array]:
         model = self._model
-        design, layers = model.design, [matrix.copy() for matrix in matrices(model.net)]
-        placed = np.zeros((layers[0].shape[1], len(design.numeric) + design.code_counts.sum()))
-        placed[:, [term.place for term in design.terms]] = layers[0][1:].T
-        placed[:, np.flatnonzero(design.scaling.on & ~design.scaling.varies[design.numeric])] = 0
-        weights, layers[0][0] = design.in_units(placed, layers[0][0])
-        layers[0][1:] = weights.T
-        layers[-1] *= model.unit
-        layers[-1][0] += model.origin
+        layers = [matrix.copy() for matrix in matrices(model.net)]
+        Scales(model.design, model.origin, model.unit).to_table(layers)
         return layers
 
     def _validation(self, heading: Heading, X_val: Any, y_val: Any) -> Rows | None:

@@ -10,6 +10,7 @@ from chalklearn.compute import Workers, count_threads, one_blas_thread
 from chalklearn.estimator import Heading
 from chalklearn.features.design import Design
 from chalklearn.features.stored import take
+from chalklearn.language import say
 from chalklearn.neural.bp.feeding import HEIGHT, Blocks, Inputs
 from chalklearn.neural.bp.kernels import IDENTITY, LOGISTIC, RELU, Net, Room, answer
 from chalklearn.neural.bp.network import empty_net, output_function, room_for
@@ -17,6 +18,8 @@ from chalklearn.neural.bp.training import SECONDS_PER_CELL, SECONDS_PER_LAYER, R
 from chalklearn.table.intake import Array
 
 PIECE = 16 * HEIGHT  # rows for a thread at a time
+GUESSING, LOCAL_MINIMUM = 1, 2
+TROUBLES = {GUESSING: say("neural.bp_stuck"), LOCAL_MINIMUM: say("neural.bp_local_minimum")}
 OWN_LAYOUT = ("design", "net", "recipe")
 
 
@@ -40,7 +43,7 @@ class Fitted:
     kept_epoch: int
     last_epochs: int
     is_settled: bool
-    is_stuck: bool
+    trouble: int
 
     @property
     def batches(self) -> int:
@@ -123,7 +126,7 @@ class Fitted:
             kept_epoch=kept,
             last_epochs=one("last_epochs", int),
             is_settled=one("is_settled", bool),
-            is_stuck=one("is_stuck", bool),
+            trouble=min(one("trouble", int), len(TROUBLES)),
         )
 
 

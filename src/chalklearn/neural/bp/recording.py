@@ -7,10 +7,11 @@ import numpy as np
 
 from chalklearn.compute import one_blas_thread
 from chalklearn.language import say
+from chalklearn.neural.bp.choosing import Table
 from chalklearn.neural.bp.feeding import loss_of
 from chalklearn.neural.bp.fitted import Fitted
 from chalklearn.neural.bp.kernels import Net, Rule, Stretch
-from chalklearn.neural.bp.learning import Table, pose
+from chalklearn.neural.bp.learning import pose
 from chalklearn.neural.bp.network import by_layer, room_for, with_weights
 from chalklearn.neural.bp.training import Training
 from chalklearn.progress import progress

@@ -9,14 +9,15 @@ import numpy as np
 from chalklearn.language import ChalkError
 from chalklearn.neural.bp.kernels import Net
 from chalklearn.neural.bp.network import matrices, unit_number, with_weights
+from chalklearn.neural.bp.scales import Scales
 
 BIAS = re.compile(r"(?:θ|theta|b)_?([0-9]{1,9})")
 WEIGHT = re.compile(r"w_?([0-9]{1,9})[-_.,]([0-9]{1,9})|w_?([0-9])([0-9])")
 
 
-def started(net: Net, start: Any) -> Net:
+def started(net: Net, start: Any, scales: Scales) -> Net:
     """`start` is a dict such as {"w14": 0.2, "θ4": −0.4}, which may leave some weights as they are;
-    or every weight and then every bias, flat or nested like (coefs_, intercepts_).
+    or every weight and then every bias; or (coefs_, intercepts_), in the table's units as they are.
     """
     net = with_weights(net, net.weights)
     if isinstance(start, Mapping):
@@ -24,11 +25,11 @@ def started(net: Net, start: Any) -> Net:
             layer, below, place = _find(net, str(name))
             matrices(net)[layer - 1][below, place] = _number(value)
     elif start is not None:
-        _fill(net, start)
+        _fill(net, start, scales)
     return net
 
 
-def _fill(net: Net, start: Any) -> None:
+def _fill(net: Net, start: Any, scales: Scales) -> None:
     parts = [matrix[1:] for matrix in matrices(net)] + [matrix[0] for matrix in matrices(net)]
     leaves = _leaves(start)
     values = np.array([_number(value) for leaf in leaves for value in np.ravel(leaf)])
@@ -40,6 +41,8 @@ def _fill(net: Net, start: Any) -> None:
     ends = np.cumsum([part.size for part in parts])
     for part, given in zip(parts, np.split(values, ends[:-1]), strict=True):
         part[:] = given.reshape(part.shape)
+    if shapes:
+        scales.to_network(matrices(net))
 
 
 def _leaves(start: Any) -> list[Any]:

@@ -14,6 +14,7 @@ from chalklearn.progress import progress
 from chalklearn.table.intake import Array
 
 CUTS, CUT = 2, 5  # an adaptive rate is divided by 5, twice
+SHORT_PATIENCE = 25  # epochs
 BLOWN_UP = 1e3  # times the loss at the start, or that of guessing
 WORSE = 2  # the same, for the loss at the end
 # A network can lie for long near the loss of guessing before it finds a pattern, as with XOR.
@@ -40,6 +41,10 @@ class Recipe(NamedTuple):
     stops_early: bool
     is_single: bool
     seed: int
+
+    def patience_after(self, cuts: int) -> int:
+        """At a rate that has been cut, nothing is left but to polish."""
+        return min(self.patience, SHORT_PATIENCE) if cuts else self.patience
 
 
 class Problem(NamedTuple):
@@ -75,7 +80,7 @@ class Training:
         per_block = SECONDS_PER_LAYER * len(net.sizes) + SECONDS_PER_CELL * (
             blocks.height * net.sizes[1:].sum() + 3 * net.starts[-1]
         )
-        self._train = train.tier(per_block * len(blocks) * min(recipe.epochs, 3 * recipe.patience))
+        self._train = train.tier(per_block * len(blocks) * min(recipe.epochs, recipe.patience))
         self.first = self.loss(problem.sample)
         self.losses: list[float] = []
         self.validation_losses: list[float] = []
@@ -143,7 +148,8 @@ class Training:
             self.ending = "diverged"
         # A leap can also leave every unit dead or saturated, with the loss back at a guess's.
         has_leapt = not self._is_within(max(self.losses), WORSE)
-        if has_leapt and last > PLATEAU * self.problem.guessing > 0:
+        lowest = min(last, *self.losses) if self.recipe.stops_early else last
+        if has_leapt and self._is_guessing(lowest):
             self.ending = "diverged"
         return last
 
@@ -153,11 +159,14 @@ class Training:
         """
         goal, validation = self.loss(self.problem.sample), self.problem.validation
         assert validation
-        most = min(self.kept_epoch, self.recipe.patience)
+        most = min(self.kept_epoch, self.recipe.patience, SHORT_PATIENCE)
         self.rule = self.rule._replace(rate=self.recipe.rate / CUT)
         while self.last_epochs < most and self.loss(validation) > goal:
             self.run(whole.stretches(self.order(whole)))
             self.last_epochs += 1
+
+    def _is_guessing(self, loss: float) -> bool:
+        return loss > PLATEAU * self.problem.guessing > 0
 
     def _is_within(self, loss: float, times: float) -> bool:
         return loss <= times * max(self.first, self.problem.guessing) < math.inf
@@ -175,10 +184,12 @@ class Training:
         self._waited += 1
         if watched < self._mark - recipe.tol:
             self._mark, self._waited = watched, 0
-        is_early = epoch * self.problem.training.blocks.batches < PLATEAU_STEPS
-        if self._waited < recipe.patience:
+        steps = epoch * self.problem.training.blocks.batches
+        if self._waited < recipe.patience_after(len(self.cuts)):
             return False
-        if is_early and min(self.losses) > PLATEAU * self.problem.guessing > 0:
+        if steps < PLATEAU_STEPS and self._is_guessing(min(self.losses)):
+            return False
+        if steps < PLATEAU_STEPS / 4 and self._is_guessing(self.losses[self.kept_epoch - 1]):
             return False
         if not recipe.is_adaptive or len(self.cuts) == CUTS:
             return True
@@ -190,7 +201,8 @@ class Training:
 
     def _report(self, of_limit: float) -> None:
         """The share of the allowed epochs, or of the waiting that ends a fit, if that is more."""
+        patience = self.recipe.patience_after(len(self.cuts))
         stages = CUTS + 1 if self.recipe.is_adaptive else 1
-        waited = (len(self.cuts) + min(self._waited / self.recipe.patience, 1)) / stages
+        waited = (len(self.cuts) + min(self._waited / patience, 1)) / stages
         self._done = min(max(self._done, of_limit, waited), 0.99)
         progress(say("neural.bp_training"), self._done)

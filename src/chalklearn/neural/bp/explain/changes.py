@@ -100,7 +100,7 @@ def _worked(units: Units, step: Step, link: Link) -> list[Block]:
         filled = _mixed(BETA_2, quantity(1 - BETA_2), old, sup(signed(slope), 2), TIMES)
         blocks.append(formula("v", new_v, mean, filled, squares))
         symbols = row(var("η′"), DOT, frac(new_m, row(sqrt(new_v), PLUS, var("ε"))))
-        share = frac(velocity, row(sqrt(squares), PLUS, EPSILON))
+        share = frac(signed(velocity), row(sqrt(squares), PLUS, EPSILON))
         filled = row(number(corrected_rate(rule)), TIMES, share)
     elif rule.momentum:
         symbols = _mixed(

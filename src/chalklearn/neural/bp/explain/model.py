@@ -6,7 +6,7 @@ from chalklearn.estimator import Heading, Rows
 from chalklearn.language import Value, listing, quantity, say
 from chalklearn.neural.bp.explain.pictures import answers_plot, curves
 from chalklearn.neural.bp.explain.units import FUNCTION_NAMES, Units, noted, number
-from chalklearn.neural.bp.fitted import Fitted
+from chalklearn.neural.bp.fitted import TROUBLES, Fitted
 from chalklearn.neural.bp.network import matrices
 from chalklearn.neural.bp.training import CUT
 from chalklearn.working import Block, Section, Sentence, Table
@@ -51,8 +51,7 @@ def _weights(model: Fitted, units: Units) -> list[Block]:
         header: list[Value] = [say("neural.bp_from")]
         header += [say("neural.bp_to", unit=units.number(k, j)) for j in shown]
         lines: list[list[Value]] = [
-            [listing([units.number(k - 1, i), *filter(None, [units.name(k - 1, i)])], "space")]
-            + [number(w) for w in matrix[i + 1, shown]]
+            [_source(units, k - 1, i)] + [number(w) for w in matrix[i + 1, shown]]
             for i in units.shown[k - 1]
         ]
         lines.append([say("neural.bp_bias"), *map(number, matrix[0, shown])])
@@ -61,6 +60,11 @@ def _weights(model: Fitted, units: Units) -> list[Block]:
     if sum(map(len, units.shown)) < model.net.sizes.sum():
         blocks.append(Sentence(say("neural.bp_some_weights")))
     return blocks
+
+
+def _source(units: Units, layer: int, place: int) -> Value:
+    unit, name = units.number(layer, place), units.name(layer, place)
+    return unit if name is None else say("neural.bp_named_unit", unit=unit, name=name)
 
 
 def _training(model: Fitted, full: bool) -> list[Block]:
@@ -92,7 +96,11 @@ def _ending(model: Fitted) -> list[Block]:
         said.append(say(key, epochs=listing(model.cuts.tolist()), cut=CUT))
     if model.is_settled:
         watched = say("neural.bp_validation" if recipe.stops_early else "training_rows")
-        facts = {"count": count, "tol": recipe.tol, "patience": recipe.patience}
+        facts = {
+            "count": count,
+            "tol": recipe.tol,
+            "patience": recipe.patience_after(len(model.cuts)),
+        }
         said.append(say("neural.bp_settled", rows=watched, **facts))
     else:
         blocks.append(Sentence(say("neural.bp_unfinished", count=count), "notice"))
@@ -100,8 +108,8 @@ def _ending(model: Fitted) -> list[Block]:
         said.append(say("neural.bp_kept", epoch=model.kept_epoch))
     if model.last_epochs:
         said.append(say("neural.bp_taken_back", count=model.last_epochs))
-    if model.is_stuck:
-        blocks.append(Sentence(say("neural.bp_stuck"), "notice"))
+    if model.trouble:
+        blocks.append(Sentence(TROUBLES[model.trouble], "notice"))
     return [Sentence(listing(said, "space"))] * bool(said) + blocks
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from chalklearn.language import Value, listing, say
+from chalklearn.neural.bp.choosing import Table as Lesson
 from chalklearn.neural.bp.explain.changes import changes
 from chalklearn.neural.bp.explain.forward import (
     ALL_WORKED,
@@ -16,7 +17,6 @@ from chalklearn.neural.bp.explain.forward import (
 from chalklearn.neural.bp.explain.units import Units, noted, number
 from chalklearn.neural.bp.fitted import Fitted
 from chalklearn.neural.bp.kernels import LOGISTIC, RELU, TANH
-from chalklearn.neural.bp.learning import Table as Lesson
 from chalklearn.neural.bp.network import matrices
 from chalklearn.neural.bp.recording import Step, record
 from chalklearn.table.intake import Array
