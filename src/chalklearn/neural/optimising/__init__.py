@@ -1,0 +1,1 @@
+"""The continuous Hopfield network, as a solver."""

@@ -1,0 +1,1 @@
+"""The workings of a program and of a tour."""
