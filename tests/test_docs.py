@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,7 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
         assert capsys.readouterr().out
     for line in re.findall(r"(?:^|uv run )chalklearn (.*)", text, re.MULTILINE):
         if not re.search(r"(grades|成绩)\.", line):  # the reader's own file
-            assert main(line.split()) == 0, line
+            assert main(shlex.split(line)) == 0, line
 
 
 @pytest.mark.parametrize("page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]))
