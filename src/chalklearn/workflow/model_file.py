@@ -31,6 +31,7 @@ def save(model: Estimator, path: PathLike) -> None:
 
     A kNN file holds every training row, and an SVM file the rows that are support vectors: share
     such a file only with those who may see the table. A tree's file holds no rows.
+    A Hopfield memory's holds its patterns.
     """
     name = type(model).__name__
     try:

@@ -46,7 +46,11 @@ LEARNERS = {
     "curve": Learner("regression.curve", None, "CurveFit"),
     "logistic": Learner("regression.logistic", "LogisticRegression"),
     "bayes": Learner("bayes", "NaiveBayes", "BayesianRegressor"),
+    "bp": Learner("neural.bp", "BPClassifier", "BPRegressor"),
 }
+
+# Classes that a model file may hold, but that learn from no target and are no choice of `--model`.
+OTHER_CLASSES = {"Hopfield": "neural.memory"}
 
 DEFAULT_MODEL = "cart"
 DEFAULT_PARAMETERS: dict[str, Any] = {"pruning": "ccp"}  # when the user names no model
@@ -63,6 +67,7 @@ def find_learner(model: str) -> Learner:
 def estimator_class(name: str) -> "type[Estimator]":
     """Raises KeyError for a name that is not registered."""
     families = {cls: learner.family for learner in LEARNERS.values() for cls in learner.classes}
+    families |= OTHER_CLASSES
     return getattr(import_module(f"chalklearn.{families[name]}.estimators"), name)
 
 

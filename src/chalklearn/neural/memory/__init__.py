@@ -1,0 +1,1 @@
+"""The discrete Hopfield network, as an associative memory."""
