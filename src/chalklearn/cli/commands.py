@@ -109,6 +109,7 @@ def predict(
     if out:
         check_writable(out)
     model = load(model_file)
+    _check_takes_tables(model, model_file)
     table = tables.open_for(model, data, reading or Reading(), output.language)
     result = with_predictions(model, table, proba, interval)
     if out:
@@ -143,6 +144,7 @@ def explain(
             raise ChalkError("cli.missing", name="DATA")
         working = model.describe(full=full)
     else:
+        _check_takes_tables(model, model_file)
         table = tables.open_for(model, data, reading or Reading(), output.language)
         frame = features_of(model, table)
         if row is None and frame.height > 1:
@@ -153,6 +155,11 @@ def explain(
         working = replace(working, title=say("cli.why_row", row=row or 1))
     save_reports(working, report or [], output)
     return working.to_dict(output.language) if output.json else working
+
+
+def _check_takes_tables(model: object, path: str) -> None:
+    if hasattr(model, "recall"):
+        raise ChalkError("cli.recall_is_a_memory", path=path)
 
 
 def inspect(
