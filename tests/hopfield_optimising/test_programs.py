@@ -133,7 +133,7 @@ def test_restarts_find_the_deeper_valley_and_a_start_keeps_its_own():
 @pytest.mark.parametrize(
     ("problem", "words"),
     [
-        ("min x; y <= 9; x >= 1; x <= 0.999999", "is infeasible.*: x ≥ 1; x ≤ 0.999999\\."),
+        ("min x; x + y <= 9; x >= 1; x <= 0.999999", "is infeasible.*: x ≥ 1; x ≤ 0.999999\\."),
         ("min x; x^2 + y^2 <= 1; x + y >= 3", "is infeasible"),
         ("min x; sin(x) >= 2", "seems infeasible"),
         ("max x; x - y <= 1; y >= 0", "is unbounded.*x grows, y grows"),
@@ -245,3 +245,12 @@ def test_any_text_gives_an_answer_or_a_sentence(pieces):
         assert error.to_text("zh") != error.to_text("en")
     else:
         assert math.isfinite(found.objective)
+
+
+@pytest.mark.parametrize(
+    "problem",
+    ["min exp(x) + (y-x)^2", "min 1 + 1/x + (y-x)^2; x >= 1", "min 1/x + (y-x)^2; x >= 1; y = x"],
+)
+def test_a_valley_whose_floor_falls_for_ever_has_no_optimum(problem):
+    with pytest.raises(ChalkError):
+        hopfield_solve(problem, restarts=1)

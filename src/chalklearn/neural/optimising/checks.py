@@ -14,6 +14,7 @@ from chalklearn.neural.optimising.problem import ROUNDING, Array, Point, Problem
 MET = 1e-11
 BALANCED = 1e-7
 PARALLEL = 1e-11
+LOWER = 1e-9
 
 NEARLY_ZERO = 1e-9  # of a unit
 TIDY_DIGITS = 10
@@ -67,17 +68,30 @@ def feasible_near(stage: Stage) -> Iterator[Point]:
 
 def optimum_of(stage: Stage) -> Optimum | None:
     """The constraint neurons' outputs are the multipliers."""
-    network, outputs = stage.network, stage.last.outputs
     for point in feasible_near(stage):
         tight = np.abs(point.values[1:]) <= MET * point.bulk[1:]
-        for least in (NEARLY_ZERO, 0.0):
-            kept = np.where(tight & (np.abs(outputs) > least), outputs, 0.0)
-            weights = np.append(1.0, kept * network.sizes[0] / network.sizes[1:])
+        allowed = BALANCED * np.abs(point.slopes) + 10 * ROUNDING * point.slope_bulk
+        for multipliers in _multipliers(stage, point, tight, allowed[0]):
+            weights = np.append(1.0, multipliers)
             leftover = weights @ point.slopes
-            allowed = BALANCED * np.abs(point.slopes) + 10 * ROUNDING * point.slope_bulk
             if (np.abs(leftover) <= np.abs(weights) @ allowed).all():
                 return Optimum(point, weights[1:], tight, leftover)
     return None
+
+
+def _multipliers(stage: Stage, point: Point, tight: Array, allowed: Array) -> Iterator[Array]:
+    """On a very flat floor the multipliers are smaller than the rounding in the outputs. They are
+    then found from the slopes.
+    """
+    network, outputs = stage.network, stage.last.outputs
+    for least in (NEARLY_ZERO, 0.0):
+        kept = np.where(tight & (np.abs(outputs) > least), outputs, 0.0)
+        yield kept * network.sizes[0] / network.sizes[1:]
+    if stage.ending == "rest" and tight.any() and (np.abs(outputs) < NEARLY_ZERO).all():
+        slopes = point.slopes / np.maximum(allowed, ROUNDING * allowed.max() + 1e-100)
+        if np.isfinite(slopes).all():
+            found = np.linalg.lstsq((slopes[1:] * tight[:, None]).T, -slopes[0], rcond=None)[0]
+            yield tight * np.where(network.problem.is_equality, found, np.maximum(found, 0))
 
 
 def lower_neighbour(stage: Stage, optimum: Optimum, random: np.random.Generator) -> Point | None:
@@ -104,6 +118,18 @@ def lower_neighbour(stage: Stage, optimum: Optimum, random: np.random.Generator)
             found = network.problem.at(point.x + length * ways[best])
             if found.is_defined:
                 return found
+    return _along_the_floor(network.problem, point, point.x + PROBE_LENGTHS[-1] * ways)
+
+
+def _along_the_floor(problem: Problem, point: Point, places: Array) -> Point | None:
+    """A valley's floor may fall by less than the rounding that its steep sides put in the energy,
+    as in 1/x + (y − x)². The objective itself still shows the fall.
+    """
+    values = problem.values(places)
+    is_feasible = (problem.broken(values) <= MET * point.bulk[1:]).all(axis=1)
+    for place in places[is_feasible & (values[:, 0] < point.values[0] - LOWER * point.bulk[0])]:
+        if (found := problem.at(place)).is_defined:
+            return found
     return None
 
 

@@ -22,8 +22,10 @@ KINDS = ("coordinates", "distances")
 
 NUMBERING = re.compile(r"(?i)id|no\.?|#|n|index|number|city|node|name|编号|序号|城市|名称")
 AXES = re.compile(r"(?i)(?:坐标)?\s*([xyz])(?:\s*(?:坐标|[(（_ ].*))?|([横纵])坐标.*")
-LATITUDE = re.compile(r"(?i)(?:lat|latitude|纬度|北纬)(?![a-z]).*")
-LONGITUDE = re.compile(r"(?i)(?:lon|lng|long|longitude|经度|东经)(?![a-z]).*")
+LATITUDE = re.compile(r"(?i)(?:.*[\W_])?(?:lat|latitude)(?![a-z]).*|.*(?:纬度|[北南]纬).*")
+LONGITUDE = re.compile(
+    r"(?i)(?:.*[\W_])?(?:lon|lng|long|longitude)(?![a-z]).*|.*(?:经度|[东西]经).*"
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ def read_cities(table: Any, kind: str | None) -> Cities:
             "bad_choice", name="kind", value=str(kind), hint=suggestion(str(kind), KINDS)
         )
     columns, has_header = _columns(table)
+    if kind is None and _has_numbered_edges(columns):
+        raise ChalkError("neural.tour_numbered_edges")
     count = len(columns[0])
     if not FEWEST_CITIES <= count <= MOST_CITIES:
         raise ChalkError("neural.tour_count", count=count, least=FEWEST_CITIES, most=MOST_CITIES)
@@ -90,6 +94,14 @@ def _columns(table: Any) -> tuple[list[pl.Series], bool]:
     if labels and all(map(_is_numeric, columns)):
         columns.insert(0, pl.Series("", list(map(str, labels))))
     return columns, source.names is not None
+
+
+def _has_numbered_edges(columns: Sequence[pl.Series]) -> bool:
+    """A row and a column of headings 1, 2, 3, … would pass for the distances of one more city."""
+    if not len(columns[0]) == len(columns) > FEWEST_CITIES:
+        return False
+    top, side = [column[0] for column in columns], columns[0].to_list()
+    return top == side and top in ([None, *range(n, n + len(top) - 1)] for n in (0, 1))
 
 
 def _is_by_city(table: Mapping[Any, Any]) -> bool:
@@ -142,7 +154,9 @@ def _matrix(numbers: Sequence[pl.Series]) -> Array:
 
 
 def _is_table(numbers: Sequence[pl.Series], names: Sequence[str]) -> bool:
-    """Three cities with three numbers each could be either, so the diagonal decides."""
+    """Three cities with three numbers each could be either, so the diagonal decides. That of
+    a larger table may also hold a huge number for "never".
+    """
     if not numbers or any(AXES.fullmatch(each.name) and each.name not in names for each in numbers):
         return False
     if _matching(numbers, LATITUDE) and _matching(numbers, LONGITUDE):
@@ -151,8 +165,12 @@ def _is_table(numbers: Sequence[pl.Series], names: Sequence[str]) -> bool:
         names
     ):
         return True
-    is_square = len(numbers) == len(names)
-    return is_square and (len(names) > 3 or not np.nan_to_num(np.diag(_matrix(numbers))).any())
+    if len(numbers) != len(names):
+        return False
+    matrix = np.nan_to_num(_matrix(numbers))
+    diagonal = np.diag(matrix)
+    is_never = diagonal >= matrix[~np.eye(len(names), dtype=bool)].max()
+    return bool(((diagonal == 0) | (is_never & (len(names) > 3))).all())
 
 
 def _matching(numbers: Sequence[pl.Series], pattern: re.Pattern[str]) -> list[pl.Series]:
@@ -166,6 +184,11 @@ def _from_distances(names: list[str], numbers: list[pl.Series]) -> Cities:
     by_name = {match_column(column.name, names): column for column in numbers}
     if set(by_name) == set(names):
         numbers = [by_name[name] for name in names]
+    else:
+        found = [match_column(column.name, names) for column in numbers]
+        is_astray = any(name not in (None, own) for name, own in zip(found, names, strict=True))
+        if is_astray and None in found and not any(name.isdigit() for name in names):
+            raise ChalkError("neural.tour_no_such_row", column=numbers[found.index(None)].name)
     distances = _matrix(numbers)
     # A diagonal may hold 0, nothing, or a huge number that stands for "never".
     np.fill_diagonal(distances, 0)
@@ -181,7 +204,7 @@ def _from_distances(names: list[str], numbers: list[pl.Series]) -> Cities:
 
 def _from_coordinates(names: list[str], numbers: list[pl.Series]) -> Cities:
     globe = [*_matching(numbers, LONGITUDE)[:1], *_matching(numbers, LATITUDE)[:1]]
-    named = _matching(numbers, AXES)
+    named = _one_for_each_axis(numbers)
     chosen = globe if len(globe) == 2 else named if len(named) >= 2 else numbers
     axes = [column.name for column in chosen]
     # A third column with a name of its own is as likely a population as a height.
@@ -196,6 +219,19 @@ def _from_coordinates(names: list[str], numbers: list[pl.Series]) -> Cities:
         return Cities(names, _great_circles(names, places), "globe", places, axes)
     apart = np.hypot.reduce(places[:, None] - places, axis=2)
     return Cities(names, apart, "plane", places, axes)
+
+
+def _one_for_each_axis(numbers: Sequence[pl.Series]) -> list[pl.Series]:
+    """Beside x, `x_old` is not another dimension. Without x, two such columns are left unchosen."""
+    axes: dict[str, list[pl.Series]] = {}
+    for column in numbers:
+        if found := AXES.fullmatch(column.name.strip()):
+            axes.setdefault((found[1] or found[2]).lower(), []).append(column)
+    chosen = [
+        [column for column in rivals if column.name.strip().lower() == axis] or rivals
+        for axis, rivals in axes.items()
+    ]
+    return [rivals[0] for rivals in chosen] if all(len(it) == 1 for it in chosen) else []
 
 
 def _great_circles(names: Sequence[str], degrees: Array) -> Array:

@@ -22,17 +22,25 @@ BREAK = re.compile(
     r"(?i);|(?<![a-z_])(?:s\.\s?t\b\.?|subject\s+to\b|such\s+that\b|(?:st|and)(?=\s+[\w(]|\s*:|$))"
     r"|^\s*(?:constraints?|bounds|end)\b(?!\s*[-+*/^<>=≤≥,])|(?<!\w)(?:约束(?:条件|于)?|满足(?![度率])|使得|并?且)"
 )
-LABEL = re.compile(r"^\s*(?:[\w ]*:|[①-⑳]|\(\d+\)(?=\s+\w))")
+LABEL = re.compile(
+    r"^\s*(?:[\w ]*:|[①-⑳]|\(?\d+\)(?=\s*\w)|\d+\.(?=\s+-?[\w(]|(?![eE][-+]?\d)[^\W\d]))"
+)
 NUMBERING = re.compile(r"(?:(?<=[\d)])\s+\(\d+\)|\s*[①-⑳])\s*$")  # at the end of a line
 RUNS_ON = re.compile(r"(?m)(?<=[-+*/<>=≤≥:])\s*\n|\n(?= *[-+][^<>=≤≥\n]*$)")
 NO_LIMIT = re.compile(r"(?i).* [<≤] \+?{0}|.* [>≥] -{0}|-{0} [<≤] .*".format("(?:inf|infinity|∞)"))
 GOAL = re.compile(
     r"(?i)\s*(?:目标(?:函数)?|求)?\s*"
-    r"(?:(m(?:ax|in))(?:imi[sz]e|imum)?\b\.?|[最极]([大小])[化值])\s*:?"
+    r"(?:(m(?:ax|in))(?:imi[sz]e|imum)?(?:\b\.?|(?=[zwf]\s*=.*[^\W\d]))|[最极]([大小])[化值])\s*:?"
 )
 TITLE = re.compile(rf"\s*({NAME})\s*(?:\([\w\s,]*\))?\s*=")
-WHOLE = re.compile(r"(?i)\b(?:int|integers?|bin|binary)\b(?!\s*[-+*/^<>=≤≥])|[为是取].{0,2}整数")
+WHOLE = re.compile(
+    r"(?i)\b(?:int|integers?|bin|binary)\b(?!\s*[-+*/^<>=≤≥])|[为是取].{0,2}整数|\b整数\s*$|\b0\s*(?:或|or)\s*1\b"
+)
 FREE = re.compile(rf"(?i)\s*{NAME}(?:\s*,\s*{NAME})*(?:\s+(?:free|unrestricted)|\s*无约束)\s*")
+NOT_NEGATIVE = re.compile(r"(?i)(?<=\w)(?:\s+(?:(?:is|are)\s+)?non-?negative|\s*均?非负)\s*$")
+# The kg of `≥ 4 kg`, and the note in `≥ 4 (protein)`, unless the word is a variable elsewhere.
+UNIT = re.compile(r"(?<=[<>=≤≥] )-?[\d.]+(?![eE]\d) *\(?([^\W\d]\w*)\)?$")
+EXPONENT = re.compile(r"(?<![\w.])([\d.]+)([eE]\d+)\b")
 # The 3 of 3x. In 1/2x or 3e+2f it could mean two things, and is left for the parser to refuse.
 FACTOR = re.compile(
     r"((?:[/^]|\*\*)\s*-?\s*|(?<=[\d.])[eE][-+])?(?<![\w.])(?>\d+\.?\d*|\.\d+)(?![eE][-+]?\d)"
@@ -77,6 +85,7 @@ def read(lines: Sequence[str]) -> Statement:
             goals.append(((goal[1] or goal[2]).lower() in ("max", "大"), first.strip()))
             texts += _comparisons(pieces)
         elif not FREE.fullmatch(clause):
+            clause = NOT_NEGATIVE.sub(" ≥ 0", clause)
             if not goals and not RELATION.search(clause) and clause.strip():
                 raise ChalkError("neural.program_no_objective")
             texts += _comparisons(_split(clause, ","))
@@ -101,6 +110,8 @@ def _statement(is_maximum: bool, text: str, texts: list[str]) -> Statement:
         raise _mistake(text, say("neural.program_no_variables"))
     for each in (goal, *every):
         _check_run_together(each, list(names))
+    _check_units(goal, [each for each in texts if not NO_LIMIT.fullmatch(each)], every)
+    _check_tied(goal, every, title[1].strip("`\"'") if title else None)
     return Statement(is_maximum, goal.text, goal.right, tuple(constraints), _ordered(list(names)))
 
 
@@ -161,8 +172,12 @@ def _comparisons(pieces: Sequence[str]) -> list[str]:
     whole = ",".join(pieces).strip()
     found: list[str] = []
     waiting: list[str] = []
-    is_open = False  # after `0 ≤ x`, where `, y ≤ 4` may or may not carry on the same range
+    # After `0 ≤ x`, where `, y ≤ 4` may or may not carry on the same range. `, y, z ≤ 4` does.
+    opening = ""
     for piece in filter(str.strip, pieces):
+        if FREE.fullmatch(piece):
+            waiting = []
+            continue
         sides = _split(piece, "<>=≤≥")
         signs = [piece[place] for place in _places(piece, "<>=≤≥")]
         is_name = [bool(re.fullmatch(NAME, side.strip())) for side in sides]
@@ -172,12 +187,17 @@ def _comparisons(pieces: Sequence[str]) -> list[str]:
                 raise _mistake(whole, say("neural.program_no_relation"))
             waiting.append(piece)
             continue
-        if (waiting and not is_name[0]) or (is_open and is_name[0] and signs[0] in "<≤"):
+        is_range = is_name[0] and any({opening[-1:], signs[0]} <= set(it) for it in ("<≤", ">≥"))
+        if (waiting and not is_name[0]) or (is_range and not waiting):
             raise _mistake(whole, say("neural.program_unclear_list"))
+        if is_range:
+            found += [f"{opening} {name.strip()}" for name in (*waiting, sides[0])]
+            waiting.insert(0, found[-len(waiting) - 2].removeprefix(opening))
         for i, sign in enumerate(signs):
             lefts = [*waiting, sides[0]] if i == 0 else [sides[i]]
             found += [f"{left.strip()} {sign} {sides[i + 1].strip()}" for left in lefts]
-        waiting, is_open = [], is_name == [False, True] and not re.search(NAME, sides[0])
+        is_open = is_name == [False, True] and not re.search(NAME, sides[0])
+        waiting, opening = [], f"{sides[0].strip()} {signs[0]}" if is_open else ""
     if waiting:
         problem = say("neural.program_unclear_list") if found else say("neural.program_no_relation")
         raise _mistake(whole, problem)
@@ -199,12 +219,46 @@ def _parsed(text: str) -> Parsed:
 
 
 def _check_run_together(parsed: Parsed, names: Sequence[str]) -> None:
-    """Beside x and y, `xy` is far more often their product than a third variable."""
+    """Beside x and y, `xy` is far more often their product than a third variable. Beside e1,
+    `2e1` is as likely twice that as 20.
+    """
     for name, mention in parsed.mentions.items():
-        for first, second in ((name[:cut], name[cut:]) for cut in range(1, len(name))):
-            if first in names and second in names and not mention.is_quoted:
-                problem = say("neural.program_run_together", first=first, second=second)
-                raise _mistake(parsed.text, problem)
+        if not mention.is_quoted and (factors := _factors(name, names)):
+            problem = say("neural.program_run_together", product="*".join(factors), name=name)
+            raise _mistake(parsed.text, problem)
+    for number, name in EXPONENT.findall(_masked(parsed.text)):
+        if name in names:
+            raise _mistake(parsed.text, say("neural.program_exponent", number=number, name=name))
+
+
+def _factors(word: str, names: Sequence[str]) -> list[str]:
+    """Other names that spell the word, if any do."""
+    spelt: dict[int, list[str]] = {0: []}
+    for place in range(len(word)):
+        for name in names:
+            if place in spelt and name != word and word.startswith(name, place):
+                spelt.setdefault(place + len(name), [*spelt[place], name])
+    return spelt.get(len(word), [])
+
+
+def _check_units(goal: Parsed, texts: Sequence[str], every: Sequence[Parsed]) -> None:
+    """Read as a variable, the kg of `x ≥ 4 kg` would undo its constraint."""
+    words = [found[1] if (found := UNIT.search(text)) else None for text in texts]
+    used = set(goal.mentions).union(
+        *(set(each.mentions) - {word} for each, word in zip(every, words, strict=True))
+    )
+    for text, word, each in zip(texts, words, every, strict=True):
+        if word in each.mentions and word not in used:
+            raise _mistake(text, say("neural.program_unit_word", name=word))
+
+
+def _check_tied(goal: Parsed, every: Sequence[Parsed], title: str | None) -> None:
+    """A name that has only bounds is a slip, or stands for many, as in `xj ≥ 0`."""
+    tied = {title, *goal.mentions}.union(*(it.mentions for it in every if len(it.mentions) > 1))
+    for each in every:
+        for name in each.mentions:
+            if goal.mentions and name not in tied:
+                raise _mistake(each.text, say("neural.program_untied", name=name))
 
 
 def _mistake(text: str, problem: Message) -> ChalkError:
