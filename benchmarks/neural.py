@@ -42,7 +42,6 @@ def network(name, X, y, layers, epochs, *, must=4, more=False, **same):
             lambda rows=rows: peer.fit(rows[TEST:], y[TEST:]),
             lambda: ours.fit(X[TEST:], y[TEST:]),
         )
-        fits[1]()  # compiles
         times = best_times(*fits, patience=3)
         assert ours.n_iter_ == peer.n_iter_ == epochs
         scores = ours.score(X[:TEST], y[:TEST]), peer.score(rows[:TEST], y[:TEST])
@@ -63,6 +62,7 @@ def synthetic(rows, columns, classes):
 def rows() -> Iterator[Row]:
     warnings.simplefilter("ignore", ConvergenceWarning)
     X, y = synthetic(30_000, 24, 2)
+    ck.BPClassifier(batch_size=1, max_iter=1).fit(np.tile(X, (2, 1)), np.tile(y, 2))  # compiles
     yield from network("2 classes", X, y, (32, 16), 15, more=True)
     yield from network("2 classes", X, y, (64, 32), 15)
     yield from network("tanh", X, y, (64, 32), 15, activation="tanh")

@@ -87,9 +87,9 @@ def test_progress_runs_to_the_end_and_can_interrupt():
 
 
 def test_many_rows_get_the_answers_of_single_rows(tier):
-    model, X = ck.BPClassifier().fit(*IRIS), np.tile(IRIS[0], (61, 1))
+    model, X = ck.BPClassifier().fit(*IRIS), np.tile(IRIS[0], (121, 1))
     single = np.vstack([model.predict_proba(row[None]) for row in IRIS[0]])
-    assert model.predict_proba(X) == approx(np.tile(single, (61, 1)), abs=1e-12)
+    assert model.predict_proba(X) == approx(np.tile(single, (121, 1)), abs=1e-12)
 
 
 def test_a_model_file_gives_the_same_model(tmp_path):

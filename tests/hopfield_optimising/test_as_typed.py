@@ -79,3 +79,12 @@ def test_a_square_table_that_would_be_misread(rows, names, words):
     table = pl.DataFrame(rows, schema=list(names), orient="row")
     with pytest.raises(ChalkError, match=words):
         read_cities(table, "distances" if "city" in names else None)
+
+
+def test_what_could_mean_two_things_is_refused():
+    with pytest.raises(ck.ChalkError, match="bullet"):
+        ck.hopfield_solve("min x + y\n- x + y >= 1\n- x <= 3")
+    with pytest.raises(ck.ChalkError, match="no road"):
+        ck.hopfield_tour([[0, 0, 2, 3], [0, 0, 4, 5], [2, 4, 0, 6], [3, 5, 6, 0]])
+    with pytest.raises(ck.ChalkError, match="two columns of coordinates"):
+        ck.hopfield_tour({"city": list("abc"), "lat": [30, 31, 40], "pop": [9, 24, 21]})

@@ -34,6 +34,7 @@ def fit(
     seed: int = 0,
     steps: bool = False,
     node: list[str] | None = None,
+    at_step: int | None = None,
     full: bool = False,
     save: str | None = None,
     report: list[str] | None = None,
@@ -51,7 +52,8 @@ def fit(
         {"keep_case": True} if reading.keep_case else {}
     )
     model = model and model.lower()
-    asked = report_options(model, "explain_fit", nodes=options.whole_numbers("--node", node or ()))
+    nodes = options.whole_numbers("--node", node or ())
+    asked = report_options(model, "explain_fit", nodes=nodes, step=at_step)
     if target is None and tables.is_built_in(data):
         target = datasets.target(data, output.language)
     read_options = tables.read_options(reading, target)

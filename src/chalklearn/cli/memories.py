@@ -1,8 +1,8 @@
 """The PATTERNS and PROBES arguments of `hopfield recall`, and its result as JSON."""
 
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,12 @@ import numpy as np
 
 from chalklearn.cli import tables
 from chalklearn.cli.options import Reading
+from chalklearn.cli.texts import naming, read_text
 from chalklearn.language import ChalkError, say, suggestion
-from chalklearn.neural.memory.bitmaps import MOST_CHARACTERS
 from chalklearn.neural.memory.estimators import Hopfield
 from chalklearn.neural.memory.intake import as_patterns, as_probes
-from chalklearn.neural.memory.patterns import MOST_CELLS, Patterns
+from chalklearn.neural.memory.patterns import Patterns
 from chalklearn.progress import notice
-from chalklearn.table.source import Log
-from chalklearn.table.text import decode
 from chalklearn.workflow import model_file
 
 BUILT_IN = "letters"
@@ -42,14 +40,14 @@ def open_memory(path: str, parameters: Mapping[str, Any], reading: Reading) -> H
         patterns = model.memory_.patterns
     else:
         content = _content(path, reading)
-        with _naming(path):
+        with naming(path):
             patterns = as_patterns(content)
     return model.set_params(**parameters).fit(patterns)
 
 
 def open_probes(path: str, model: Hopfield, reading: Reading) -> Patterns:
     content = _content(path, reading)
-    with _naming(path):
+    with naming(path):
         return as_probes(content, model.memory_.patterns).patterns
 
 
@@ -94,29 +92,4 @@ def _content(path: str, reading: Reading) -> Any:
         return Hopfield.letters()
     if file.suffix.lower() in TABLES:
         return tables.open_table(path, tables.read_options(reading), "en").frame
-    try:
-        if file.exists() and not file.is_file():
-            raise ChalkError("not_a_file", path=path)
-        if file.stat().st_size > MOST_CHARACTERS:
-            raise ChalkError("neural.memory_too_large", limit=MOST_CELLS)
-        data = file.read_bytes()
-    except FileNotFoundError:
-        raise ChalkError("table.no_file", path=path) from None
-    except OSError as error:
-        reason = error.strerror or str(error)
-        raise ChalkError("table.cannot_read", path=path, reason=reason) from error
-    log = Log()
-    with _naming(path):
-        text = decode(data, reading.encoding, log)
-    for message in log.notices:
-        notice(message)
-    return text
-
-
-@contextmanager
-def _naming(path: str) -> Iterator[None]:
-    """There may be two files, so a mistake says which."""
-    try:
-        yield
-    except ChalkError as error:
-        raise ChalkError("cli.recall_in_file", path=path, message=error.message) from error
+    return read_text(path, reading.encoding)

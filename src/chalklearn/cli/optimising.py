@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
@@ -11,13 +10,12 @@ from chalklearn.cli import options
 from chalklearn.cli.options import Output, Reading
 from chalklearn.cli.reports import check_reports, save_reports
 from chalklearn.cli.terminal import Result
+from chalklearn.cli.texts import read_text
 from chalklearn.language import ChalkError
-from chalklearn.progress import notice
 
 if TYPE_CHECKING:
     from chalklearn.neural.optimising import results
 
-MOST_MEGABYTES = 1
 # A name with a suffix, and no sign of a formula.
 FILE_NAME = re.compile(r"[^<>=≤≥+*^]*\.[A-Za-z]{2,4}")
 
@@ -40,7 +38,7 @@ def solve(
         raise ChalkError("cli.no_option", name=flag)
     files = [each for each in problem if FILE_NAME.fullmatch(each) or os.path.isfile(each)]  # noqa: PTH113
     check_reports(report or [], files)
-    lines = [_text_of(Path(each), encoding) if each in files else each for each in problem]
+    lines = [read_text(each, encoding) if each in files else each for each in problem]
     given = options.parameters([f"start={','.join(start)}"])["start"] if start else None
     if start and not isinstance(given, dict):
         raise ChalkError("cli.bad_weights", name="--start", item=",".join(start))
@@ -68,26 +66,6 @@ def tour(
     table = tables.open_table(data, tables.read_options(reading or Reading()), output.language)
     found = hopfield_tour(table.frame, kind=kind, restarts=restarts, random_state=seed)
     return _shown(found, steps, report or [], output)
-
-
-def _text_of(path: Path, encoding: str | None) -> str:
-    from chalklearn.table.source import Log
-    from chalklearn.table.text import decode
-
-    try:
-        if path.exists() and not path.is_file():
-            raise ChalkError("not_a_file", path=str(path))
-        if path.stat().st_size > MOST_MEGABYTES * 2**20:
-            raise ChalkError("cli.problem_too_long", path=str(path), limit=MOST_MEGABYTES)
-        text = decode(path.read_bytes(), encoding, log := Log())
-    except FileNotFoundError:
-        raise ChalkError("table.no_file", path=str(path)) from None
-    except OSError as error:
-        reason = error.strerror or str(error)
-        raise ChalkError("table.cannot_read", path=str(path), reason=reason) from error
-    for message in log.notices:
-        notice(message)
-    return text
 
 
 def _shown(found: "results.Result", steps: bool, reports: list[str], output: Output) -> Result:

@@ -54,7 +54,8 @@ OTHER_CLASSES = {"Hopfield": "neural.memory"}
 
 DEFAULT_MODEL = "cart"
 DEFAULT_PARAMETERS: dict[str, Any] = {"pruning": "ccp"}  # when the user names no model
-SPELLINGS = {"nodes": "--node (nodes=)"}  # of report options, as users type them
+# Report options, as users type them.
+SPELLINGS = {"nodes": "--node (nodes=)", "step": "--at-step (step=)"}
 
 
 def find_learner(model: str) -> Learner:

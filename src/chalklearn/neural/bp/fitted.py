@@ -17,7 +17,7 @@ from chalklearn.neural.bp.network import empty_net, output_function, room_for
 from chalklearn.neural.bp.training import SECONDS_PER_CELL, SECONDS_PER_LAYER, Recipe
 from chalklearn.table.intake import Array
 
-PIECE = 16 * HEIGHT  # rows for a thread at a time
+PIECE = 64 * HEIGHT  # rows for a thread at a time
 GUESSING, LOCAL_MINIMUM = 1, 2
 TROUBLES = {GUESSING: say("neural.bp_stuck"), LOCAL_MINIMUM: say("neural.bp_local_minimum")}
 OWN_LAYOUT = ("design", "net", "recipe")

@@ -199,6 +199,10 @@ def _from_distances(names: list[str], numbers: list[pl.Series]) -> Cities:
             break
     for a, b in np.argwhere(~(np.isfinite(distances) & (distances >= 0))):
         raise ChalkError("neural.tour_bad_distance", first=names[a], second=names[b])
+    # Cities in one place are equally far from all the others. Any other 0 may mean "no road".
+    for a, b in np.argwhere(distances == 0):
+        if not np.allclose(distances[a], distances[b]):
+            raise ChalkError("neural.tour_zero_distance", first=names[a], second=names[b])
     return Cities(names, distances, "table", np.empty((len(names), 0)), [])
 
 
@@ -209,7 +213,7 @@ def _from_coordinates(names: list[str], numbers: list[pl.Series]) -> Cities:
     axes = [column.name for column in chosen]
     # A third column with a name of its own is as likely a population as a height.
     is_plain = chosen is named or all(name.isdigit() for name in axes)
-    if not 2 <= len(chosen) <= 2 + is_plain:
+    if not 2 <= len(chosen) <= 2 + is_plain or (len(globe) == 1 and chosen is numbers):
         found = listing([column.name for column in numbers], "set", limit=8)
         raise ChalkError("neural.tour_which_columns", count=len(numbers), names=found)
     places = _matrix(chosen)

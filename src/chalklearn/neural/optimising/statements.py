@@ -125,6 +125,11 @@ def _ordered(names: list[str]) -> tuple[str, ...]:
 def _clauses(lines: Sequence[str]) -> Iterator[str]:
     """Without comments and the words between clauses. A sum may run on over lines."""
     plain = "\n".join(_plain(line) for text in lines for line in text.splitlines())
+    compared = [
+        line for line in plain.splitlines() if RELATION.search(line) and not GOAL.match(line)
+    ]
+    if len(compared) > 1 and all(re.match(r"\s*-\s", line) for line in compared):
+        raise _mistake(compared[0], say("neural.program_bullets"))
     for line in RUNS_ON.sub(" ", plain).splitlines():
         breaks = BREAK.finditer(_masked(line))
         ends = [0, *(end for found in breaks for end in found.span()), len(line)]
