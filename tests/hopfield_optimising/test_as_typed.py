@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
+import chalklearn as ck
 from chalklearn import ChalkError, hopfield_solve
 from chalklearn.neural.optimising.cities import read_cities
 
