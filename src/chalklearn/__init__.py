@@ -16,6 +16,12 @@ if TYPE_CHECKING:
     from chalklearn.regression.linear.estimators import LinearRegression
     from chalklearn.regression.logistic.estimators import LogisticRegression
     from chalklearn.svm.estimators import SVMClassifier, SVMRegressor
+    from chalklearn.symbolic.analogy.mapping import map_analogy
+    from chalklearn.symbolic.cases.estimators import CaseBase
+    from chalklearn.symbolic.concepts.estimators import VersionSpace
+    from chalklearn.symbolic.logic.generalizing import generalize
+    from chalklearn.symbolic.rote.memory import RoteMemory
+    from chalklearn.symbolic.rules.estimators import RuleClassifier
     from chalklearn.table.reader import read_table
     from chalklearn.trees.estimators import (
         C45Classifier,
@@ -24,6 +30,7 @@ if TYPE_CHECKING:
         ID3Classifier,
     )
     from chalklearn.workflow.fitting import fit_table
+    from chalklearn.workflow.knowledge.system import LearningSystem
     from chalklearn.workflow.model_file import load, save
     from chalklearn.working import Working
 
@@ -34,23 +41,30 @@ __all__ = [
     "C45Classifier",
     "CARTClassifier",
     "CARTRegressor",
+    "CaseBase",
     "ChalkError",
     "CurveFit",
     "Hopfield",
     "ID3Classifier",
     "KNNClassifier",
     "KNNRegressor",
+    "LearningSystem",
     "LinearRegression",
     "LogisticRegression",
     "NaiveBayes",
+    "RoteMemory",
+    "RuleClassifier",
     "SVMClassifier",
     "SVMRegressor",
+    "VersionSpace",
     "Working",
     "datasets",
     "fit_table",
+    "generalize",
     "hopfield_solve",
     "hopfield_tour",
     "load",
+    "map_analogy",
     "read_table",
     "save",
 ]
@@ -59,11 +73,15 @@ __all__ = [
 # The estimators are found through the registry.
 _HOMES = {
     "ChalkError": "language",
+    "LearningSystem": "workflow.knowledge.system",
+    "RoteMemory": "symbolic.rote.memory",
     "Working": "working",
     "fit_table": "workflow.fitting",
+    "generalize": "symbolic.logic.generalizing",
     "hopfield_solve": "neural.optimising.programs",
     "hopfield_tour": "neural.optimising.tours",
     "load": "workflow.model_file",
+    "map_analogy": "symbolic.analogy.mapping",
     "read_table": "table.reader",
     "save": "workflow.model_file",
 }

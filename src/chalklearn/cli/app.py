@@ -3,15 +3,25 @@
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from difflib import get_close_matches
 
 from cyclopts import App, CycloptsError, Parameter, exceptions
 
-from chalklearn.cli import commands, optimising, options, recalling
+from chalklearn.cli import (
+    analogies,
+    commands,
+    concepts,
+    generalizing,
+    knowledge,
+    optimising,
+    options,
+    recalling,
+    rote,
+)
 from chalklearn.cli.help import add_help, help_text
-from chalklearn.cli.terminal import Terminal, show
+from chalklearn.cli.terminal import Result, Terminal, show
 from chalklearn.language import (
     LANGUAGES,
     ChalkError,
@@ -25,8 +35,15 @@ from chalklearn.language import (
 )
 from chalklearn.progress import listening
 
-COMMANDS = (commands.fit, commands.predict, commands.explain, commands.inspect)
-GROUPS = {"hopfield": (*recalling.COMMANDS, *optimising.COMMANDS)}
+COMMANDS: tuple[Callable[..., Result], ...] = (
+    *(commands.fit, commands.predict, commands.explain, commands.inspect),
+    *(*concepts.COMMANDS, *analogies.COMMANDS, *generalizing.COMMANDS),
+)
+GROUPS: dict[str, tuple[Callable[..., Result], ...]] = {
+    "hopfield": (*recalling.COMMANDS, *optimising.COMMANDS),
+    "rote": rote.COMMANDS,
+    "kb": knowledge.COMMANDS,
+}
 
 
 def run() -> None:
@@ -83,7 +100,7 @@ def _app(lang: str) -> App:
     for command in COMMANDS:
         app.command(command)
     for name, members in GROUPS.items():
-        add_help(lang, *members)
+        add_help(lang, *members, group=name)
         group = App(name=name, help=help_text(name, lang))
         for member in members:
             group.command(member)
@@ -95,7 +112,7 @@ def _usage_mistake(error: CycloptsError, tokens: Sequence[str]) -> Message:
     if isinstance(error, exceptions.UnknownCommandError):
         typed, names = tokens[0], [*(command.__name__ for command in COMMANDS), *GROUPS]
         if typed in GROUPS:
-            typed, names = tokens[1], [command.__name__ for command in GROUPS[typed]]
+            typed, names = tokens[1], [command.__name__.strip("_") for command in GROUPS[typed]]
         return say("cli.no_command", name=typed, hint=suggestion(typed, names))
     argument = error.argument
     name = argument.name if argument else ""

@@ -12,15 +12,18 @@ from chalklearn.workflow.registry import LEARNERS
 VALUES = {"models": listing(list(LEARNERS))}
 
 
-def help_text(name: str, lang: str, command: str = "") -> str:
-    """The message cli.help_COMMAND_NAME, or else cli.help_NAME, which commands share."""
-    name = f"{command}_{name}" if f"help_{command}_{name}" in catalogue("cli") else name
+def help_text(name: str, lang: str, *scopes: str) -> str:
+    """The message cli.help_SCOPE_NAME for the first scope that has one, or else cli.help_NAME."""
+    keys = (f"{scope}_{name}" for scope in scopes)
+    name = next((key for key in keys if f"help_{key}" in catalogue("cli")), name)
     return to_words(say(f"cli.help_{name}", **VALUES), lang)
 
 
-def add_help(lang: str, *documented: Callable[..., Any]) -> None:
+def add_help(lang: str, *documented: Callable[..., Any], group: str = "") -> None:
     """Writes the docstrings from which Cyclopts builds its help pages."""
     for item in documented:
-        command, names = item.__name__.lower(), inspect.signature(item).parameters
-        lines = [f"{name}\n    {help_text(name, lang, command)}" for name in names]
-        item.__doc__ = "\n".join([help_text(command, lang), "", "Parameters", "-" * 10, *lines])
+        command, names = item.__name__.lower().strip("_"), inspect.signature(item).parameters
+        scopes = f"{group}_{command}", command, group
+        lines = [f"{name}\n    {help_text(name, lang, *scopes)}" for name in names]
+        head = help_text(command, lang, group)
+        item.__doc__ = "\n".join([head, "", "Parameters", "-" * 10, *lines])

@@ -47,10 +47,15 @@ LEARNERS = {
     "logistic": Learner("regression.logistic", "LogisticRegression"),
     "bayes": Learner("bayes", "NaiveBayes", "BayesianRegressor"),
     "bp": Learner("neural.bp", "BPClassifier", "BPRegressor"),
+    "rules": Learner("symbolic.rules", "RuleClassifier"),
 }
 
-# Classes that a model file may hold, but that learn from no target and are no choice of `--model`.
-OTHER_CLASSES = {"Hopfield": "neural.memory"}
+# Classes that a model file may hold, but that are no choice of `--model`.
+OTHER_CLASSES = {
+    "Hopfield": "neural.memory",
+    "VersionSpace": "symbolic.concepts",
+    "CaseBase": "symbolic.cases",
+}
 
 DEFAULT_MODEL = "cart"
 DEFAULT_PARAMETERS: dict[str, Any] = {"pruning": "ccp"}  # when the user names no model

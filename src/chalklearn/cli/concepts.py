@@ -1,0 +1,3 @@
+"""The command for version spaces."""
+
+COMMANDS = ()

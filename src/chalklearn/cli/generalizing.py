@@ -1,0 +1,3 @@
+"""The command for explanation-based learning."""
+
+COMMANDS = ()

@@ -1,0 +1,1 @@
+"""Symbolic learning: rote, instruction, induction, analogy and explanation."""

@@ -1,0 +1,1 @@
+"""Structure mapping between two sets of relations."""

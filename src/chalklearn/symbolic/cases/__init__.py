@@ -1,0 +1,1 @@
+"""Reasoning from the most similar cases in a table."""

@@ -1,0 +1,1 @@
+"""Version spaces: learning a concept from its examples."""

@@ -1,0 +1,1 @@
+"""Rules that a person types, and the checks that they must pass."""

@@ -1,0 +1,1 @@
+"""Horn clauses: reading, proving, and generalising a proof."""

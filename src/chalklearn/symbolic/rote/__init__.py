@@ -1,0 +1,1 @@
+"""Rote learning: answers stored by their inputs."""

@@ -1,0 +1,1 @@
+"""An ordered list of rules, learned by sequential covering."""
