@@ -52,6 +52,16 @@ class Rows(NamedTuple):
         weight = self.weight
         return self if weight is None or weight.all() else self.take(np.flatnonzero(weight))
 
+    def as_counts(self) -> "Rows":
+        """For a learner whose weights count as rows. Those that weigh nothing are left out, and
+        weights that average under 1, such as boosting's, are scaled to average 1.
+        """
+        rows = self.with_weight()
+        if rows.weight is None:
+            return rows
+        weight = rows.weight / min(1.0, rows.weight.mean())
+        return rows._replace(weight=None if (weight == 1).all() else weight)
+
 
 class Moves(NamedTuple):
     """Where an earlier heading's codes now stand: see `Schema.places`, and likewise its classes."""

@@ -66,6 +66,11 @@ def quantity(value: float, apart: Iterable[float] = ()) -> Number:
     return Number(float(value), "plain", _rivals(value, apart))
 
 
+def amount(weight: float) -> Value:
+    """A weight of rows: a whole number where it is one."""
+    return round(weight) if abs(weight - round(weight)) < 1e-9 else score(weight)
+
+
 def denoised(value: float, tolerance: float) -> float:
     """A difference that is zero but for rounding."""
     return 0.0 if abs(value) < tolerance else float(value)

@@ -48,7 +48,7 @@ class TreeEstimator(Estimator):
         heading, rows = self._learn_table(X, y, sample_weight)
         validation = self._validation(heading, X_val, y_val)
         seed = self._draw_seed()
-        lesson = learn(self._recipe(heading, rows, seed), _weighted(rows), validation)
+        lesson = learn(self._recipe(heading, rows, seed), rows.as_counts(), validation)
         last = lesson.stages[-1] if lesson.stages else None
         self.tree_, self.seed_ = lesson.tree, seed
         self.ccp_alpha_ = last.alpha if isinstance(last, CostComplexity) else 0.0
@@ -116,7 +116,7 @@ class TreeEstimator(Estimator):
         self._check_same_table(rows, validation)
         self._check_parameters()
         recipe = self._recipe(heading, rows, self.seed_)
-        lesson = learn(recipe, _weighted(rows), validation)
+        lesson = learn(recipe, rows.as_counts(), validation)
         if not lesson.tree.same_as(self.tree_):
             raise ChalkError("trees.parameters_changed")
         if row_numbers is not None:
@@ -246,15 +246,3 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     def predict_log_proba(self, X: Any) -> Array:
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
-
-
-def _weighted(rows: Rows) -> Rows:
-    """Without the rows that weigh nothing. Weights count as rows in C4.5 and in pruning, so
-    weights that average under 1, such as boosting's, are scaled to average 1.
-    """
-    if rows.weight is None:
-        return rows
-    rows = rows.with_weight()
-    assert rows.weight is not None
-    weight = rows.weight / min(1.0, rows.weight.mean())
-    return rows._replace(weight=None if (weight == 1).all() else weight)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from chalklearn.estimator import Heading
-from chalklearn.language import Message, Value, resolve_language, say, score, to_words
+from chalklearn.language import Message, amount, resolve_language, say, to_words
 from chalklearn.table.spelling import label_value
 from chalklearn.trees.conditions import Condition, all_of, entering, narrowed
 from chalklearn.trees.tree import Tree
@@ -38,11 +38,6 @@ class Rule:
 
     def __repr__(self) -> str:
         return self.to_text()
-
-
-def amount(weight: float) -> Value:
-    """A weight of rows: a whole number where it is one."""
-    return round(weight) if abs(weight - round(weight)) < 1e-9 else score(weight)
 
 
 def count_words(rows: float, errors: float | None) -> Message:

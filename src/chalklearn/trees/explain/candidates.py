@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chalklearn.estimator import Heading, Rows
-from chalklearn.language import Number, Value, denoised, listing, say, score
+from chalklearn.language import Number, Value, amount, denoised, listing, say, score
 from chalklearn.table.schema import Column
 from chalklearn.trees.conditions import Condition, Limit, side
 from chalklearn.trees.explain import formulas
@@ -14,7 +14,6 @@ from chalklearn.trees.joining import midpoints
 from chalklearn.trees.kernels import layout as k
 from chalklearn.trees.kernels.layout import Array, Settings
 from chalklearn.trees.recording import Candidate, Part, Record, Trial
-from chalklearn.trees.rules import amount
 from chalklearn.working import Block, Section, Sentence, Table
 from chalklearn.working.maths import sup
 

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from chalklearn.language import Value, quantity, say
+from chalklearn.language import Value, amount, quantity, say
 from chalklearn.trees.learning import Lesson
 from chalklearn.trees.pruning import Validated
-from chalklearn.trees.rules import amount
 
 
 class Check(NamedTuple):

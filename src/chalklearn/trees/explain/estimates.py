@@ -1,10 +1,9 @@
 """The formula for a leaf's estimated errors in C4.5's pruning."""
 
-from chalklearn.language import score
+from chalklearn.language import amount, score
 from chalklearn.trees.error_based import ErrorBased
 from chalklearn.trees.kernels import raising as log
 from chalklearn.trees.kernels.layout import Array
-from chalklearn.trees.rules import amount
 from chalklearn.working import Formula
 from chalklearn.working.maths import Expr, frac, group, name, op, row, sqrt, sub, sup, var
 

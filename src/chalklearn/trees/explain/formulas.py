@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from chalklearn.language import Number, Value, quantity, score
+from chalklearn.language import Number, Value, amount, quantity, score
 from chalklearn.trees.kernels import layout as k
 from chalklearn.trees.recording import Candidate, Part, Trial
-from chalklearn.trees.rules import amount
 from chalklearn.working import Formula
 from chalklearn.working.maths import (
     MOST_TERMS,

@@ -3,7 +3,7 @@
 import math
 
 from chalklearn.estimator import Heading
-from chalklearn.language import Value, denoised, listing, say, score
+from chalklearn.language import Value, amount, denoised, listing, say, score
 from chalklearn.trees.conditions import all_of, edge_to, leading_to, limit_of
 from chalklearn.trees.explain import formulas
 from chalklearn.trees.explain.candidates import Search, candidate_section, class_counts
@@ -13,7 +13,6 @@ from chalklearn.trees.growth import Plan
 from chalklearn.trees.kernels import layout as k
 from chalklearn.trees.learning import Lesson, Recipe
 from chalklearn.trees.recording import Candidate, Part, Record
-from chalklearn.trees.rules import amount
 from chalklearn.trees.tree import Tree
 from chalklearn.working import Block, Section, Sentence, Table
 

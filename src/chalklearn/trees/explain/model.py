@@ -3,12 +3,12 @@
 import numpy as np
 
 from chalklearn.estimator import Heading, Rows
-from chalklearn.language import Value, listing, percent, say, score
+from chalklearn.language import Value, amount, listing, percent, say, score
 from chalklearn.trees.conditions import all_of, leading_to
 from chalklearn.trees.explain.picture import answer_of, picture
 from chalklearn.trees.explain.regions import region_plot
 from chalklearn.trees.kernels.layout import PRUNED
-from chalklearn.trees.rules import amount, rules
+from chalklearn.trees.rules import rules
 from chalklearn.trees.tree import Tree
 from chalklearn.working import Axis, Bars, Block, Plot, Section, Sentence, Table
 

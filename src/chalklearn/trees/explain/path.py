@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from chalklearn.estimator import Heading
-from chalklearn.language import Number, Value, percent, say, score
+from chalklearn.language import Number, Value, amount, percent, say, score
 from chalklearn.trees.conditions import edge_to, limit_of
 from chalklearn.trees.explain.picture import answer_of, class_tie, picture
 from chalklearn.trees.kernels.layout import Array
 from chalklearn.trees.prediction import journey, predict, predict_shares
-from chalklearn.trees.rules import amount
 from chalklearn.trees.tree import Tree
 from chalklearn.working import Block, Formula, Section, Sentence, Table, Working
 from chalklearn.working import maths as m

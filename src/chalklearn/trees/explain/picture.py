@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 from chalklearn import working
 from chalklearn.estimator import Heading
-from chalklearn.language import Value, listing, quantity, say
+from chalklearn.language import Value, amount, listing, quantity, say
 from chalklearn.trees.conditions import edge_to
 from chalklearn.trees.kernels.layout import Array
-from chalklearn.trees.rules import amount, count_words
+from chalklearn.trees.rules import count_words
 from chalklearn.trees.tree import TIE, Tree
 
 MOST_TIPS = 20  # leaves and folded parts

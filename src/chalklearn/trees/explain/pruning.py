@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chalklearn.estimator import Heading
-from chalklearn.language import Value, percent, quantity, say, score
+from chalklearn.language import Value, amount, percent, quantity, say, score
 from chalklearn.trees.conditions import all_of, leading_to
 from chalklearn.trees.cost_complexity import CostComplexity
 from chalklearn.trees.error_based import ErrorBased
@@ -16,7 +16,6 @@ from chalklearn.trees.kernels import raising as log
 from chalklearn.trees.kernels.layout import Array
 from chalklearn.trees.learning import Stage
 from chalklearn.trees.pruning import Collapse, Pessimistic, Validated
-from chalklearn.trees.rules import amount
 from chalklearn.trees.tree import Tree
 from chalklearn.working import Block, Formula, Section, Sentence, Table
 from chalklearn.working import maths as m

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from chalklearn.estimator import Heading
-from chalklearn.language import ChalkError, Value, listing, say
+from chalklearn.language import ChalkError, Value, amount, listing, say
 from chalklearn.trees.explain.early import early_checks
 from chalklearn.trees.explain.growing import node_section
 from chalklearn.trees.explain.picture import picture
@@ -13,7 +13,6 @@ from chalklearn.trees.explain.pruning import stage_section
 from chalklearn.trees.kernels import layout as k
 from chalklearn.trees.learning import Lesson, Recipe
 from chalklearn.trees.recording import record
-from chalklearn.trees.rules import amount
 from chalklearn.working import Block, Section, Sentence
 
 EVERY_NODE = 15  # a tree with more searches than this shows only the first few
