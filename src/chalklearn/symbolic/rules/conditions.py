@@ -66,6 +66,11 @@ def threshold(column: Column, low: float, high: float) -> float:
     return next((value for value in rounded if low < value < high), low)
 
 
+def exactly(value: float) -> Number:
+    """Shown apart from the floats beside it, which takes all of its digits."""
+    return Number(value, apart=(math.nextafter(value, -math.inf), math.nextafter(value, math.inf)))
+
+
 class Condition(NamedTuple):
     """`sign` is "=", "≤" or ">". A gap passes no condition.
 
@@ -77,10 +82,7 @@ class Condition(NamedTuple):
     value: str | float | date
 
     def words(self) -> Message:
-        value: Value = self.value
-        if isinstance(value, float):  # apart from the floats beside it, so in all its digits
-            beside = math.nextafter(value, -math.inf), math.nextafter(value, math.inf)
-            value = Number(value, apart=beside)
+        value = exactly(self.value) if isinstance(self.value, float) else self.value
         return say("symbolic.rules_condition", name=self.column, sign=self.sign, value=value)
 
 
@@ -111,7 +113,8 @@ class Rule:
         count = say("symbolic.rules_count", rows=rows)
         if errors != 0:
             count = say("symbolic.rules_count_wrong", rows=rows, errors=errors)
-        then = {"target": self.target, "answer": label_value(self.answer), "count": count}
+        answer = label_value(self.answer)
+        then: dict[str, Value] = {"target": self.target, "answer": answer, "count": count}
         if not self.conditions:
             return say("symbolic.rules_default_rule", **then)
         return say("symbolic.rules_rule", conditions=all_of(self.conditions), **then)

@@ -1,4 +1,4 @@
-"""The rules of one class, by RIPPER (Cohen, 1995): cover, optimise, and delete what does not pay."""
+"""The rules of one class, by RIPPER (Cohen, 1995): cover, optimise, delete what does not pay."""
 
 import math
 from collections.abc import Callable
@@ -59,7 +59,9 @@ class Coverer:
                 contests.append(self._optimise(place))
             covering = self._cover(report, (done + (done > 0)) / count, (done + 1) / count)
             stage.rounds.append(Round(contests, covering, self._delete()))
-        stage.rules = [member.tests for member in self._members]
+            before, stage.rules = stage.rules, [member.tests for member in self._members]
+            if stage.rules == before and self._recipe.pruning == "length":
+                break  # nothing is drawn at random, so another round would be the same
         self.open = self._free().rows
         return stage
 
@@ -76,7 +78,7 @@ class Coverer:
             if len(self._members) == self._recipe.max_rules:
                 stop = "enough"
                 break
-            report(ended - (ended - begun) * self._length.left.p / (start.left.p or 1))
+            report(begun + (ended - begun) * (1 - self._length.left.p / (start.left.p or 1)))
             if (attempt := self._attempt(free)) is None:
                 stop = "no_rule"
                 break
@@ -89,7 +91,7 @@ class Coverer:
             if self._recipe.pruning and self._length.bits > shortest + SLACK:
                 stop = "long"
                 break
-        return Covering(start, attempts, stop, shortest)
+        return Covering(start, attempts, stop)
 
     def _attempt(self, free: Sample) -> Attempt | None:
         growing, judging = self._split(free)
@@ -120,8 +122,9 @@ class Coverer:
             if tests := self._grower.grow(growing, start).tests:
                 kept = self._prune(judging, tests, lambda covered: covered.p - covered.n).kept
                 tests = tightest(tests[:kept])
-                tried = self._tried(tests, free)
-                versions.append(Version("revision" if start else "replacement", tests, *tried))
+                if set(tests) != set(member.tests):
+                    tried = self._tried(tests, free)
+                    versions.append(Version("revision" if start else "replacement", tests, *tried))
         winner = versions[0]
         for version in versions[1:]:
             is_shorter = version.length.bits < winner.length.bits - SAME_BITS

@@ -125,7 +125,7 @@ class Sample(NamedTuple):
             whole = np.floor(ends / PARTS)
             so_far = whole + np.maximum(ends - whole * PARTS - (PARTS - 1), 0)
             so_far[1:] -= so_far[:-1].copy()
-            held[order] = so_far
+            held[order] = np.minimum(so_far, self.weight[order])
         grown, least = self.weight - held, 1e-9 * self.weight
         return (
             self._replace(weight=grown).where(grown > least),

@@ -46,7 +46,6 @@ class Covering(NamedTuple):
     start: Length
     attempts: list[Attempt]
     stop: Stop
-    shortest: float
 
 
 class Version(NamedTuple):

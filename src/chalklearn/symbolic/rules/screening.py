@@ -68,7 +68,7 @@ class Screen:
 
     @cached_property
     def _bins(self) -> tuple[Array, Array]:
-        """Each cell's bin, as (rows, columns); and each bin's first level, as (columns, BINS + 1)."""
+        """Each cell's bin, (rows, columns); and each bin's first level, (columns, BINS + 1)."""
         examples = self._examples
         bins = np.empty(examples.levels.shape[::-1], np.uint8)
         firsts = np.empty((len(examples.levels), BINS + 1), np.int64)

@@ -48,7 +48,8 @@ class Candidates:
     def __init__(
         self, examples: Examples, sample: Sample, before: Tally, least: float, scope: Scope
     ) -> None:
-        self._examples, self._sample, self._tie = examples, sample, TIE * before.p
+        self._examples, self._sample, self._before = examples, sample, before
+        self._tie = TIE * before.p
         place, self.level, weights = _weights_by_value(examples, sample, scope)
         self.column = scope.columns[place]
         running = np.zeros((2, len(place) + 1))
@@ -78,7 +79,8 @@ class Candidates:
             else:
                 offered += sorted(self._first_best(start + sign, end, 2) for sign in (0, 1))
         left, chosen = np.array(offered, int), list[Choice]()
-        left = left[self.gain[left] > -np.inf]
+        narrows = self.p[left] + self.n[left] < sum(self._before) - self._tie / 2
+        left = left[narrows & (self.gain[left] > -np.inf)]
         while len(left) and len(chosen) < count:
             best = np.argmax(self.gain[left] >= self.gain[left].max() - self._tie)
             chosen.append(self._choice(int(left[best])))
