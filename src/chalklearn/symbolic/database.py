@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,9 +34,10 @@ class Database:
     def __init__(self, path: PathLike, layout: Layout) -> None:
         self.path, self.layout = str(path), layout
         self._file = Path(path).resolve()
-        self._lock, self._process = threading.RLock(), os.getpid()
         self._connection: sqlite3.Connection | None = None
-        self._inherited: list[object] = []
+        self._lock = threading.RLock()
+        with _forking:
+            _databases.add(self)
         with self.reading():
             pass
 
@@ -53,21 +55,16 @@ class Database:
 
     def close(self) -> None:
         with self._lock:
-            if self._connection and self._process == os.getpid():
+            if self._connection:
                 self._connection.close()
                 self._connection = None
 
     def __del__(self) -> None:
-        if hasattr(self, "_inherited"):
+        if hasattr(self, "_lock"):
             self.close()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        if (
-            self._process != os.getpid()
-        ):  # SQLite forbids using a parent's connection, or closing it
-            self._inherited.append(self._connection)
-            self._lock, self._process, self._connection = threading.RLock(), os.getpid(), None
         with self._lock, self._in_words():
             connection = self._connection = self._connection or self._open()
             if connection.in_transaction:
@@ -146,3 +143,32 @@ def _write_ahead(connection: sqlite3.Connection) -> None:
         if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY):
             raise
     connection.execute("PRAGMA synchronous = NORMAL")
+
+
+_databases: "weakref.WeakSet[Database]" = weakref.WeakSet()
+_forking = threading.RLock()
+_paused: list[Database] = []
+
+
+def _before_fork() -> None:
+    """No connection may cross a fork. The child's SQLite would believe that it held the parent's
+    locks, and the parent, on closing, would delete the log that the child still writes to.
+    """
+    _forking.acquire()
+    for database in list(_databases):
+        database._lock.acquire()
+        _paused.append(database)
+        if not (database._connection and database._connection.in_transaction):
+            database.close()
+
+
+def _after_fork() -> None:
+    while _paused:
+        _paused.pop()._lock.release()
+    _forking.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork
+    )
