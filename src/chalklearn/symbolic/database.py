@@ -35,7 +35,7 @@ class Database:
         self.path, self.layout = str(path), layout
         self._file = Path(path).resolve()
         self._connection: sqlite3.Connection | None = None
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
         with _forking:
             _databases.add(self)
         with self.reading():
@@ -54,18 +54,18 @@ class Database:
             yield connection
 
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             if self._connection:
                 self._connection.close()
                 self._connection = None
 
     def __del__(self) -> None:
-        if hasattr(self, "_lock"):
+        if hasattr(self, "lock"):
             self.close()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._in_words():
+        with self.lock, self._in_words():
             connection = self._connection = self._connection or self._open()
             if connection.in_transaction:
                 yield connection
@@ -156,7 +156,7 @@ def _before_fork() -> None:
     """
     _forking.acquire()
     for database in list(_databases):
-        database._lock.acquire()
+        database.lock.acquire()
         _paused.append(database)
         if not (database._connection and database._connection.in_transaction):
             database.close()
