@@ -164,7 +164,7 @@ def _before_fork() -> None:
 
 def _after_fork() -> None:
     while _paused:
-        _paused.pop()._lock.release()
+        _paused.pop().lock.release()
     _forking.release()
 
 
