@@ -22,6 +22,7 @@ BOOKS = {
     **{f"anscombe_{number}": (11, 2, [1] * 11) for number in (1, 2, 3, 4)},
     "iris": (150, 5, [50, 50, 50]),
     "ten_cities": (10, 3, [1] * 10),
+    "enjoysport": (4, 7, [3, 1]),
 }
 
 

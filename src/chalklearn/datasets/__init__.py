@@ -82,6 +82,7 @@ _DATASETS = {
     "ten_cities": _Dataset(
         _stored("hopfield_tank_10_cities.csv"), "ten_cities", say("datasets.ten_cities")
     ),
+    "enjoysport": _Dataset(_stored("enjoysport.csv"), "enjoysport", say("datasets.enjoysport")),
 }
 
 
