@@ -81,11 +81,6 @@ class CaseBase(Estimator):
         refuse_huge(query.cells, library.heading.schema.names)
         return Solution(library, query, library.numbers if numbers is None else numbers)
 
-    def solve_all(self, X: Any) -> list[Solution]:
-        """`solve` for each row of a table that has every column."""
-        library = self._library
-        return [Solution(library, Query(row, {}, []), library.numbers) for row in self._each(X)]
-
     def predict(self, X: Any) -> Array:
         """The best guess for every row, whether or not `solve` would stand by it."""
         library = self._library

@@ -98,7 +98,7 @@ def verify_step(solution: Solution, found: Transfer) -> list[Block]:
         ]
         for rank, answer, is_right in zip(*trials, strict=True)
     ]
-    header = [
+    header: list[Value] = [
         say("symbolic.cases_case"),
         library.heading.target,
         say("symbolic.cases_by_analogy"),

@@ -1,0 +1,62 @@
+"""The mapping, drawn: objects joined to their partners, and the structure that is carried over."""
+
+from chalklearn.language import say
+from chalklearn.symbolic.analogy.facts import Node, Symbol
+from chalklearn.symbolic.analogy.results import Analogy
+from chalklearn.symbolic.analogy.transfer import translated
+from chalklearn.working import Axis, Block, Line, Plot, Points, Tree, TreeNode
+from chalklearn.working.plots import Layer
+
+MOST_PAIRS, MOST_TREES, MOST_BOXES = 15, 3, 25
+
+
+def draw_pairs(analogy: Analogy) -> Plot:
+    """The source on the left and the target on the right. A line joins two partners."""
+    every = sorted(analogy.pairs.items(), key=lambda pair: pair[0].is_function)
+    pairs = every[:MOST_PAIRS]
+    heights = [len(pairs) - 1.0 - place for place in range(len(pairs))]
+    layers: list[Layer] = [
+        Line([0, 1], [y, y], colour=None, dashed=old.is_function, thin=True)
+        for y, (old, _) in zip(heights, pairs, strict=True)
+    ]
+    for side in (0, 1):
+        names = [name_of(pair[side]) for pair in pairs]
+        layers.append(Points([side] * len(pairs), heights, colour=side, names=names))
+    sides = [say("symbolic.analogy_source"), say("symbolic.analogy_target")]
+    caption = say("symbolic.analogy_picture", shown=len(pairs), count=len(every))
+    y = Axis(None, ticks=[""] * len(pairs))
+    return Plot("mapping", caption, Axis(None, ticks=sides), y, layers)
+
+
+def name_of(symbol: Symbol) -> str:
+    return f"{symbol.name}{'(…)' * symbol.is_function}"
+
+
+def draw_systems(analogy: Analogy) -> list[Block]:
+    """A tree for each of the first nested facts that are matched or carried over."""
+    source, moved = analogy.chosen.source, analogy.transfer
+    matched = {match.source for match in analogy.alignment.found.matches}
+
+    def add(node: Node, parent: int | None, boxes: list[TreeNode]) -> list[TreeNode]:
+        if any(source.parts(node)):
+            name = f"{'¬' * node.is_negated}{node.name}"
+            boxes.append(TreeNode(parent, None, name, kind="test", marked=node in matched))
+            place = len(boxes) - 1
+            for part in node.args:
+                add(part, place, boxes)
+        else:
+            image = translated(source, node, moved.pairs).text
+            origin = say("symbolic.analogy_in_source", fact=node.text)
+            boxes.append(TreeNode(parent, None, image, origin, marked=node in matched))
+        return boxes
+
+    trees = [
+        add(fact, None, [])
+        for fact in source.facts
+        if (fact in matched or fact in moved.carried)
+        and fact not in source.nested
+        and source.orders[fact] > 1
+    ]
+    small = [boxes for boxes in trees if len(boxes) <= MOST_BOXES][:MOST_TREES]
+    caption = say("symbolic.analogy_tree")
+    return [Tree(f"system-{n}", t, caption if n == 1 else None) for n, t in enumerate(small, 1)]
