@@ -80,7 +80,7 @@ class Database:
         if self._file.exists() and not self._file.is_file():
             raise ChalkError("not_a_file", path=self.path)
         connection = sqlite3.connect(
-            self._file, WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            self._file, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
             with connection:
