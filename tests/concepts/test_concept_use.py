@@ -75,6 +75,12 @@ def test_mistakes_in_a_hierarchy(hierarchies, words):
         ck.VersionSpace(hierarchies=hierarchies).fit(TOYS, LIKED)
 
 
+def test_likely_misspellings_get_a_notice(caplog):
+    ck.VersionSpace(hierarchies="shape:\npolygon: triangle, sqare\ncolor: red").fit(TOYS, LIKED)
+    assert "If it means the column “colour”" in caplog.text
+    assert "does not list circle, square" in caplog.text
+
+
 def test_numbers_and_dates_are_values():
     days = [date(2026, 5, day) for day in (1, 1, 2)]
     table = {"doors": [2, 3, 5], "day": days, "litres": [1.5, 1.5, 2.0]}

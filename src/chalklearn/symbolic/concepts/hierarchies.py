@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from chalklearn.language import ChalkError, suggestion
+from chalklearn.language import ChalkError, say, suggestion
+from chalklearn.progress import notice
 from chalklearn.table.names import find_column, match_column
 from chalklearn.table.spelling import label_value
 
@@ -74,6 +76,9 @@ def _from_text(text: str, columns: Sequence[str]) -> dict[str, list[Link]]:
         if column is None:
             hint = suggestion(name, columns)
             raise ChalkError("symbolic.concept_no_column", line=number, name=name, hint=hint)
+        near = [] if named else get_close_matches(name, list(set(columns) - {column}), 1, 0.8)
+        if near and all(name != member for _, member in links.get(column, ())):
+            notice(say("symbolic.concept_near_column", line=number, name=name, near=near[0]))
         rest = line[head.end() :].removesuffix("。") if head else ""
         members = [member for member in map(_unquoted, _MEMBER.finditer(rest)) if member]
         if not (members or named):
