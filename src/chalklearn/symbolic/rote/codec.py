@@ -1,0 +1,174 @@
+"""Values as bytes and back, with their exact types. The format is in docs/rote.md, and is fixed.
+
+A value is a tag of one byte, the length of its body in eight bytes, and the body. The body of a
+container is its items, one after another.
+"""
+
+import hashlib
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from fractions import Fraction
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from chalklearn.language import ChalkError
+
+MOST_LEVELS = 100
+HEAD = struct.Struct("<cQ")
+SHORT = 256  # in a digest, a longer body is replaced by its hash
+
+
+class Kind(NamedTuple):
+    tag: bytes
+    write: Callable[[Any], Any]
+    read: Callable[[Any], Any]
+
+
+def _fields(tag: bytes, cls: Callable[..., Any], names: str) -> Kind:
+    def read(parts: list[Any]) -> Any:
+        return cls(*parts[:-1], fold=parts[-1]) if names.endswith("fold") else cls(*parts)
+
+    return Kind(tag, lambda value: [getattr(value, name) for name in names.split()], read)
+
+
+def _npy(array: Any) -> bytes:
+    np.lib.format.write_array(file := BytesIO(), np.asarray(array), allow_pickle=False)
+    return file.getvalue()
+
+
+def _from_npy(body: bytes) -> Any:
+    return np.lib.format.read_array(BytesIO(body), allow_pickle=False)
+
+
+_CLOCK = "hour minute second microsecond tzinfo fold"
+ARRAY, SCALAR = Kind(b"A", _npy, _from_npy), Kind(b"a", _npy, lambda body: _from_npy(body)[()])
+ATOMS: dict[type, Kind] = {
+    type(None): Kind(b"n", lambda _: b"", lambda _: None),
+    bool: Kind(b"?", lambda flag: bytes([flag]), any),
+    int: Kind(
+        b"i",
+        lambda number: number.to_bytes(number.bit_length() // 8 + 1, "little", signed=True),
+        lambda body: int.from_bytes(body, "little", signed=True),
+    ),
+    float: Kind(b"f", struct.Struct("<d").pack, lambda body: struct.unpack("<d", body)[0]),
+    str: Kind(
+        b"s",
+        lambda text: text.encode("utf-8", "surrogatepass"),
+        lambda body: str(body, "utf-8", "surrogatepass"),
+    ),
+    bytes: Kind(b"b", bytes, bytes),
+    bytearray: Kind(b"B", bytes, bytearray),
+}
+CONTAINERS: dict[type, Kind] = {
+    tuple: Kind(b"(", iter, tuple),
+    list: Kind(b"[", iter, list),
+    set: Kind(b"S", iter, set),
+    frozenset: Kind(b"F", iter, frozenset),
+    dict: Kind(
+        b"{",
+        lambda pairs: [part for pair in pairs.items() for part in pair],
+        lambda parts: dict(zip(parts[::2], parts[1::2], strict=True)),
+    ),
+    complex: _fields(b"c", complex, "real imag"),
+    range: _fields(b"r", range, "start stop step"),
+    Fraction: _fields(b"/", Fraction, "numerator denominator"),
+    date: _fields(b"d", date, "year month day"),
+    time: _fields(b"t", time, _CLOCK),
+    datetime: _fields(b"D", datetime, f"year month day {_CLOCK}"),
+    timedelta: _fields(b"e", timedelta, "days seconds microseconds"),
+    timezone: Kind(b"z", lambda zone: zone.__getinitargs__(), lambda parts: timezone(*parts)),
+    ZoneInfo: _fields(b"Z", ZoneInfo, "key"),
+    Decimal: Kind(b".", lambda number: [str(number)], lambda parts: Decimal(*parts)),
+    UUID: Kind(b"u", lambda uuid: [str(uuid)], lambda parts: UUID(*parts)),
+    type(Path()): Kind(b"p", lambda path: [path.as_posix()], lambda parts: Path(*parts)),
+}
+_ATOM_TAGS = {kind.tag: kind for kind in (*ATOMS.values(), ARRAY, SCALAR)}
+_CONTAINER_TAGS = {kind.tag: kind for kind in CONTAINERS.values()}
+
+
+def refuse(value: object) -> NoReturn:
+    kind = type(value).__qualname__
+    if isinstance(value, np.ndarray):
+        kind += f"[{value.dtype}]"
+    raise ChalkError("symbolic.rote_bad_type", kind=kind)
+
+
+class _Writer(NamedTuple):
+    other: Callable[[Any], bytes] = refuse
+    is_digest: bool = False
+    minds_order: bool = True
+
+    def write(self, value: Any, level: int = 0) -> bytes:
+        cls = type(value)
+        if kind := ATOMS.get(cls):
+            tag, body = kind.tag, kind.write(value)
+        elif (kind := CONTAINERS.get(cls)) and not (cls is ZoneInfo and value.key is None):
+            if level >= MOST_LEVELS:
+                raise ChalkError("symbolic.rote_too_deep", limit=MOST_LEVELS)
+            parts = [self.write(part, level + 1) for part in kind.write(value)]
+            tag, body = kind.tag, b"".join(self._ordered(cls, parts))
+        elif _is_plain_numpy(value):
+            tag, body = (ARRAY if cls is np.ndarray else SCALAR).tag, self._array(value)
+        else:
+            tag, body = b"*", self.other(value)
+        size = len(body)
+        if self.is_digest and size > SHORT:
+            body = hashlib.sha256(body).digest()
+        return bytes(HEAD.pack(tag, size) + body)
+
+    def _ordered(self, cls: type, parts: list[bytes]) -> Iterable[bytes]:
+        if cls is dict and not self.minds_order:
+            return sorted(map(bytes.__add__, parts[::2], parts[1::2]))
+        return sorted(parts) if cls in (set, frozenset) else parts
+
+    def _array(self, array: Any) -> bytes:
+        if not self.is_digest:
+            return _npy(array)
+        # Not from the .npy, which varies with the order in memory and with NumPy's release.
+        flat = np.ascontiguousarray(array).reshape(-1)
+        cells = flat.view(np.uint8).data if array.nbytes else b""
+        return self.write((array.dtype.descr, array.shape)) + hashlib.sha256(cells).digest()
+
+
+def _is_plain_numpy(value: Any) -> bool:
+    is_scalar = isinstance(value, np.generic) and type(value) is value.dtype.type
+    return (is_scalar or type(value) is np.ndarray) and not value.dtype.hasobject
+
+
+def encode(value: Any) -> bytes:
+    return _Writer().write(value)
+
+
+def digest(value: Any, other: Callable[[Any], bytes] = refuse, minds_order: bool = True) -> bytes:
+    """Equal only for values of the same types and contents. `other` spells any other type."""
+    return hashlib.sha256(_Writer(other, True, minds_order).write(value)).digest()
+
+
+def decode(data: bytes) -> Any:
+    """Raises ValueError if `encode` did not write it."""
+    try:
+        (value,) = _read(memoryview(data), 0)
+    except (struct.error, LookupError, TypeError, ArithmeticError, EOFError) as error:
+        raise ValueError("not a stored value") from error
+    return value
+
+
+def _read(data: memoryview, level: int) -> Iterator[Any]:
+    start = 0
+    while start < len(data):
+        tag, size = HEAD.unpack_from(data, start)
+        start += HEAD.size + size
+        if start > len(data) or level > MOST_LEVELS:
+            raise ValueError("a value is cut short, or too deep")
+        body = data[start - size : start]
+        if tag in _ATOM_TAGS:
+            yield _ATOM_TAGS[tag].read(body)
+        else:
+            yield _CONTAINER_TAGS[tag].read(list(_read(body, level + 1)))
