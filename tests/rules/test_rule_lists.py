@@ -25,7 +25,7 @@ def texts(model, lang="en"):
 
 
 def test_check_estimator(tier, monkeypatch):
-    monkeypatch.setattr(screening, "FEWEST_CELLS", 200)
+    monkeypatch.setattr(screening, "FEWEST_ROWS", 50)
     results = check_estimator(ck.RuleClassifier(), on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 50
 
@@ -136,6 +136,14 @@ def test_class_weight_finds_a_rare_class():
     model = ck.RuleClassifier(class_weight="balanced").fit(X, y)
     assert np.mean(model.predict(X.filter(y == "fails")) == "fails") > 0.9
     assert sum(rule.rows for rule in model.rules()) == approx(3000)
+
+
+def test_the_rare_class_still_gets_the_rules_when_weights_are_balanced():
+    X, y = machines(500)
+    for rare, common in ("az", "za"):
+        labels = np.where(y == "fails", rare, common)
+        *rules, default = ck.RuleClassifier(class_weight="balanced").fit(X, labels).rules()
+        assert {rule.answer for rule in rules} == {rare} and default.answer == common
 
 
 def test_limits_on_the_rules():

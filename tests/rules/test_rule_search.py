@@ -61,7 +61,7 @@ def test_bins_are_filled_as_numpy_would(tier):
 def in_both_tiers(X, y, weight, bins, **parameters):
     found = []
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(screening, "FEWEST_CELLS", 0)
+        patch.setattr(screening, "FEWEST_ROWS", 0)
         patch.setattr(screening, "BINS", bins)
         for tier in ("python", "compiled"):
             patch.setenv("CHALKLEARN_TIER", tier)

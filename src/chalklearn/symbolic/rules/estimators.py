@@ -45,8 +45,8 @@ class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_parameters()
         heading, given = self._learn_table(X, y, sample_weight)
-        rows, seed = self._weighted(heading, given), self._draw_seed()
-        self.list_, self.seed_ = learn(heading, rows, self._recipe(rows, seed)).model, seed
+        (rows, totals), seed = self._weighted(heading, given), self._draw_seed()
+        self.list_, self.seed_ = learn(heading, rows, totals, self._recipe(rows, seed)).model, seed
         return self._remember(heading, given)
 
     def predict(self, X: Any) -> Array:
@@ -97,9 +97,9 @@ class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self._check_parameters()
         if row_numbers is not None:
             given = given._replace(numbers=np.asarray(row_numbers))
-        rows = self._weighted(heading, given)
+        rows, totals = self._weighted(heading, given)
         recipe = self._recipe(rows, self.seed_)._replace(detailed=detailed_rules(full))
-        lesson = learn(heading, rows, recipe)
+        lesson = learn(heading, rows, totals, recipe)
         if not lesson.model.same_as(self.list_):
             raise ChalkError("symbolic.rules_parameters_changed")
         blocks = describe(heading, self.list_, rows, full)
@@ -120,16 +120,18 @@ class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             self._check_number(name, 1, whole=True, optional=True)
         self._check_switches("keep_case")
 
-    def _weighted(self, heading: Heading, rows: Rows) -> Rows:
-        """`class_weight` moves weight between the classes, and adds no evidence to the whole."""
+    def _weighted(self, heading: Heading, rows: Rows) -> tuple[Rows, Array]:
+        """The rows with `class_weight`, and each class's weight without it. It moves weight between
+        the classes, and adds no evidence to the whole.
+        """
         rows = rows.as_counts()
-        if self.class_weight is None:
-            return rows
         totals = np.bincount(rows.target, rows.weight, len(heading.labels))
+        if self.class_weight is None:
+            return rows, totals
         factors = heading.class_factors(self.class_weight, totals)
         weight = (factors * totals.sum() / (factors @ totals))[rows.target]
         weight = weight if rows.weight is None else weight * rows.weight
-        return rows._replace(weight=weight).with_weight()
+        return rows._replace(weight=weight).with_weight(), totals
 
     def _recipe(self, rows: Rows, seed: int) -> Recipe:
         pruning, least = self.pruning, self.min_samples_rule

@@ -26,13 +26,16 @@ class Lesson(NamedTuple):
     stages: list[Stage]
 
 
-def learn(heading: Heading, rows: Rows, recipe: Recipe) -> Lesson:
+def learn(heading: Heading, rows: Rows, totals: Array, recipe: Recipe) -> Lesson:
+    """`totals` says how common each class is. It is from before any class weights, which would hide
+    the rare class that they are meant to find rules for.
+    """
     assert heading.classes
     examples, classes = Examples.of(heading.schema, rows), len(heading.labels)
-    totals = np.bincount(examples.target, examples.weight, classes)
     # Of two classes of one size, the earlier gets its rules first.
     size = np.round(totals / totals.max(), 12)
-    order = sorted((c for c in heading.classes.order.tolist() if totals[c]), key=lambda c: size[c])
+    present = set(np.unique(examples.target).tolist())
+    order = sorted((c for c in heading.classes.order.tolist() if c in present), key=size.item)
     coverer, task = Coverer(examples, recipe), say("symbolic.rules_learning")
 
     def report(place: int, part: float) -> None:

@@ -16,7 +16,7 @@ from chalklearn.symbolic.rules.search import TIE, Scope, foil_gain
 from chalklearn.table.intake import Array
 
 BINS = 128  # the first is for gaps
-FEWEST_CELLS = 8_000  # fewer are searched sooner than they are screened
+FEWEST_ROWS = 600  # fewer are searched sooner than they are screened
 SECONDS_A_CELL = 6e-8  # of the exact search
 SEARCHES = 100  # of the whole table, as a low guess at the work of a fit
 
@@ -34,14 +34,13 @@ class Screen:
     def __init__(self, examples: Examples) -> None:
         self._examples = examples
         self.everything = Scope(np.arange(len(examples.levels)))
-        if examples.levels.size >= FEWEST_CELLS:
-            fill_bins.expect(SEARCHES * SECONDS_A_CELL * examples.levels.size)
+        if seconds := self._saving(len(examples.target)):
+            fill_bins.expect(SEARCHES * seconds)
 
     def scope(self, sample: Sample, before: Tally, least: float) -> Scope:
         """Where the best condition may be. Everywhere, until the kernel is worth compiling."""
-        examples = self._examples
-        cells = len(sample.rows) * len(examples.levels)
-        if cells < FEWEST_CELLS or not (fill := fill_bins.tier(SECONDS_A_CELL * cells)).is_compiled:
+        examples, seconds = self._examples, self._saving(len(sample.rows))
+        if not seconds or not (fill := fill_bins.tier(seconds)).is_compiled:
             return self.everything
         bins, firsts = self._bins
         totals = np.zeros((2, len(examples.levels), BINS))
@@ -65,6 +64,10 @@ class Screen:
         last = np.maximum(examples.n_levels[columns] - 1, 1)
         lowest = np.clip(firsts[columns, low] - 1, 1, last)
         return Scope(columns, lowest, np.clip(firsts[columns, high], 1, last))
+
+    def _saving(self, rows: int) -> float:
+        """The seconds that screening may save on so many rows; 0 where it is not worth trying."""
+        return SECONDS_A_CELL * rows * len(self._examples.levels) * (rows >= FEWEST_ROWS)
 
     @cached_property
     def _bins(self) -> tuple[Array, Array]:

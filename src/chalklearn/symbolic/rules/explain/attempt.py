@@ -36,6 +36,9 @@ def attempt_blocks(
     blocks.append(Sentence(STOPS[attempt.growth.stop]))
     if attempt.pruning and len(steps) > 1:
         blocks += _pruning(f"{id}.pruning", heading, attempt, attempt.pruning, full)
+    kept = attempt.growth.tests[: attempt.pruning.kept if attempt.pruning else None]
+    if loose := [test for test in kept if test not in attempt.tests]:
+        blocks.append(Sentence(say("symbolic.rules_needless", conditions=body(heading, loose))))
     p, n = counts(attempt.covered)
     made = say("symbolic.rules_made", conditions=body(heading, attempt.tests), p=p, n=n)
     blocks.append(Sentence(made, "result"))

@@ -103,7 +103,8 @@ def _stage(
         name = f"{id}.round-{number}"
         inner = [*_contests(name, heading, each.contests, number, full), *covered(name, each)]
         blocks.append(Section(name, say("symbolic.rules_round", number=number), inner, folded=True))
-    return blocks
+    ended = say("symbolic.rules_class_ends", label=label, count=len(stage.rules))
+    return [*blocks, Sentence(ended, "result")]
 
 
 def _covering(
