@@ -1,3 +1,291 @@
-"""The commands for a knowledge base."""
+"""The commands on a knowledge base. What they need is imported inside them, as in commands.py."""
 
-COMMANDS = ()
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from chalklearn.cli import options
+from chalklearn.cli.options import Output, Reading
+from chalklearn.cli.reports import check_reports, save_reports
+from chalklearn.cli.terminal import Result
+from chalklearn.cli.texts import naming, read_text
+from chalklearn.language import ChalkError, say
+from chalklearn.working import Sentence, Working
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from chalklearn.workflow.knowledge.system import LearningSystem
+
+Task = Literal["classify", "regress"]
+Kind = Literal["case", "told", "derived", "induced", "fact", "reference"]
+Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
+MOST_RETRACTED = 10_000_000
+
+
+def observe(
+    base: str,
+    data: str,
+    /,
+    *,
+    target: str | None = None,
+    task: Task | None = None,
+    report: list[str] | None = None,
+    reading: Reading | None = None,
+    output: Output | None = None,
+) -> Result:
+    check_reports(report or [], [base, data])
+    system, table = _with_table(base, data, target, task, reading or Reading(), output or Output())
+    return _shown(system.observe(table, source=Path(data).name), report, output)
+
+
+def practise(
+    base: str,
+    data: str,
+    /,
+    *,
+    target: str | None = None,
+    task: Task | None = None,
+    shuffle: bool = False,
+    seed: int = 0,
+    report: list[str] | None = None,
+    reading: Reading | None = None,
+    output: Output | None = None,
+) -> Result:
+    check_reports(report or [], [base, data])
+    system, table = _with_table(base, data, target, task, reading or Reading(), output or Output())
+    change = system.practise(table, source=Path(data).name, seed=seed if shuffle else None)
+    return _shown(change, report, output)
+
+
+def tell(
+    base: str,
+    /,
+    *rule: str,
+    file: str | None = None,
+    target: str | None = None,
+    encoding: str | None = None,
+    report: list[str] | None = None,
+    output: Output | None = None,
+) -> Result:
+    check_reports(report or [], [base, *filter(None, [file])])
+    if bool(rule) == bool(file):
+        raise ChalkError("cli.kb_rule_or_file")
+    if not file:
+        return _shown(_told(base, target, " ".join(rule), None), report, output)
+    text = read_text(file, encoding)
+    with naming(file):
+        return _shown(_told(base, target, text, Path(file).name), report, output)
+
+
+def ask(
+    base: str,
+    /,
+    *cells: str,
+    target: str | None = None,
+    steps: bool = False,
+    report: list[str] | None = None,
+    output: Output | None = None,
+) -> Result:
+    check_reports(report or [], [base])
+    row = _row(cells)
+    answer = _open(base, target).ask(row)
+    shown = _shown(answer, report, output)
+    return shown if steps or isinstance(shown, dict) else answer.summary
+
+
+def feedback(
+    base: str,
+    /,
+    *cells: str,
+    answer: Words,
+    target: str | None = None,
+    categorical: list[str] | None = None,
+    report: list[str] | None = None,
+    output: Output | None = None,
+) -> Result:
+    from chalklearn.symbolic.instruction.cells import read_cell
+
+    check_reports(report or [], [base])
+    row, codes = _row(cells), options.items(categorical or ())
+    system = _open(base, target, categorical=codes)
+    is_number = re.fullmatch(r"-?(0|[1-9]\d*)(\.\d*[1-9])?", answer)
+    value = read_cell(system.target, answer) if is_number else answer
+    return _shown(system.feedback(row, value), report, output)
+
+
+def derive(
+    base: str,
+    theory: str,
+    /,
+    *cells: str,
+    target: str | None = None,
+    encoding: str | None = None,
+    report: list[str] | None = None,
+    output: Output | None = None,
+) -> Result:
+    check_reports(report or [], [base, theory])
+    text, row = read_text(theory, encoding), _row(cells)
+    return _shown(_open(base, target).derive(text, row, source=Path(theory).name), report, output)
+
+
+def analogize(
+    base: str,
+    source: str,
+    new: str,
+    /,
+    *,
+    observed: str | None = None,
+    target: str | None = None,
+    encoding: str | None = None,
+    report: list[str] | None = None,
+    output: Output | None = None,
+) -> Result:
+    check_reports(report or [], [base, source, new, *filter(None, [observed])])
+    texts = [read_text(path, encoding) for path in (source, new, observed) if path]
+    return _shown(_open(base, target).analogize(*texts, source=Path(source).name), report, output)
+
+
+def list_(
+    base: str,
+    /,
+    *,
+    kind: Kind | None = None,
+    full: bool = False,
+    report: list[str] | None = None,
+    output: Output | None = None,
+) -> Result:
+    from chalklearn.workflow.knowledge.explain.listings import by_kind
+    from chalklearn.workflow.knowledge.explain.report import MOST_SHOWN
+
+    check_reports(report or [], [base])
+    output, system = output or Output(), _open(base)
+    pieces = system.knowledge(kind, None if full or output.json else MOST_SHOWN)
+    blocks = by_kind(pieces, system.counts()) or [Sentence(say("cli.kb_nothing"))]
+    save_reports(working := Working(say("workflow.kb_knowledge"), blocks), report or [], output)
+    return {"knowledge": [p.to_dict(output.language) for p in pieces]} if output.json else working
+
+
+def retract(
+    base: str, /, *numbers: str, source: str | None = None, output: Output | None = None
+) -> Result:
+    if not numbers and source is None:
+        raise ChalkError("cli.kb_what_to_retract")
+    return _shown(
+        _open(base).retract(*map(_span, options.items(numbers)), source=source), None, output
+    )
+
+
+def relearn(base: str, /, *, output: Output | None = None) -> Result:
+    return _shown(_open(base).relearn(), None, output)
+
+
+def report(
+    base: str,
+    /,
+    *,
+    full: bool = False,
+    report: list[str] | None = None,
+    output: Output | None = None,
+) -> Result:
+    check_reports(report or [], [base])
+    output, system = output or Output(), _open(base)
+    save_reports(working := system.report(full=full), report or [], output)
+    if not output.json:
+        return working
+    about = {"target": system.target, "counts": system.counts()}
+    return about | {
+        "history": system.history().to_dicts(),
+        "working": working.to_dict(output.language),
+    }
+
+
+def _open(base: str, target: str | None = None, **settings: Any) -> "LearningSystem":
+    from chalklearn.workflow.knowledge.system import LearningSystem
+
+    return LearningSystem(base, target, **settings)
+
+
+def _with_table(
+    base: str, data: str, target: str | None, task: Task | None, reading: Reading, output: Output
+) -> "tuple[LearningSystem, pl.DataFrame]":
+    """A new file is made only once the table has been read, and has the target."""
+    from chalklearn.cli.tables import language_of, open_table, read_options
+    from chalklearn.table.names import find_column, match_column
+
+    kinds = {}
+    if Path(base).exists() or not target:
+        with _open(base, target) as known:
+            target, kinds = known.target, known.columns
+    lang, choices = language_of(data, target, output.language), read_options(reading, target)
+    table = open_table(data, choices, lang)
+    words = [name for name, kind in kinds.items() if kind == "categorical"]
+    if codes := [
+        c.name for c in table.frame if c.dtype.is_numeric() and match_column(c.name, words)
+    ]:
+        # Words of the knowledge base that this file alone would make numbers of, such as 2.50.
+        table = open_table(data, replace(choices, categorical=[*choices.categorical, *codes]), lang)
+    target = find_column(target, table.frame.columns)
+    system = _open(base, target, task=task, categorical=options.items(reading.categorical))
+    return system, table.frame
+
+
+def _told(base: str, target: str | None, text: str, source: str | None) -> Any:
+    """A new knowledge base takes its target from the first rule."""
+    from chalklearn.symbolic.instruction.parser import parse_rule, split_rules
+
+    if not target and not Path(base).exists():
+        target = parse_rule(next((rule for _, rule in split_rules(text)), "")).target.text
+    return _open(base, target).tell(text, source=source)
+
+
+def _row(cells: tuple[str, ...]) -> dict[str, str]:
+    """NAME=VALUE, each as one word or several to a word with commas between them."""
+    row: dict[str, str] = {}
+    for cell in (
+        part for each in cells for part in re.split(r"[,，;；]\s*(?=[^,，;；]+[=＝])", each)
+    ):
+        name, sign, value = cell.replace("＝", "=").partition("=")
+        if not sign or not name.strip():
+            raise ChalkError("cli.kb_bad_cell", cell=cell)
+        if name.strip() in row:
+            raise ChalkError("table.same_name", name=name.strip())
+        row[name.strip()] = value.rstrip(",，;；")
+    if not row:
+        raise ChalkError("cli.kb_no_cells")
+    return row
+
+
+def _span(typed: str) -> range:
+    """7, #7 or 7-12."""
+    found = re.fullmatch(r"#?(\d{1,15})(?: ?[-–~] ?#?(\d{1,15}))?", typed)
+    numbers = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+    if not 0 < len(numbers) <= MOST_RETRACTED:
+        raise ChalkError("cli.kb_bad_number", value=typed)
+    return numbers
+
+
+def _shown(result: Any, reports: list[str] | None, output: Output | None) -> Result:
+    output = output or Output()
+    save_reports(result.working, reports or [], output)
+    if output.json:
+        return dict(result.to_dict(), working=result.working.to_dict(output.language))
+    return result.working
+
+
+COMMANDS = (
+    observe,
+    tell,
+    ask,
+    feedback,
+    practise,
+    derive,
+    analogize,
+    list_,
+    retract,
+    relearn,
+    report,
+)

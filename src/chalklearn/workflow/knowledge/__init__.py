@@ -1,0 +1,1 @@
+"""The learning system: every symbolic strategy, around one knowledge base."""
