@@ -59,6 +59,13 @@ def test_ask_and_a_saved_case_base(run):
     assert run("explain", "r.chalk", "rents.csv", "--row", "2")["blocks"]
 
 
+def test_a_typed_number_is_read_as_the_table_was(run):
+    Path("de.csv").write_text("a;y\n1,5;3,5\n2,5;5,5\n3,25;7\n4,5;9,5\n", encoding="utf-8")
+    run("cases", "de.csv", "--target", "y", "--save", "de.bin")
+    assert run("cases", "de.bin", "--ask", "a=2,750")["answers"][0]["value"] == pytest.approx(6)
+    assert "2750.5" in run("cases", "de.bin", "--ask", "a=old")
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -63,6 +63,13 @@ def test_recall_equals_comparing_with_every_case(seed, size, offset):
     assert 1 - found.distances == approx(np.array(alike)[found.recalled], abs=1e-11)
 
 
+def test_among_thousands_of_copies_the_earliest_are_recalled():
+    X = np.zeros((6_000, 2))
+    X[::1000, 0], X[5, 1] = 1, 9
+    answer = ck.CaseBase(weights="equal").fit(X, np.arange(6_000) % 2).solve({"x0": 0, "x1": 0})
+    assert answer.cases == np.flatnonzero(~X.any(axis=1))[:40].tolist()
+
+
 def test_without_adaptation_it_is_the_weighted_neighbours_of_scikit_learn():
     rng = np.random.default_rng(1)
     X, y, new = rng.random((90, 3)), rng.random(90), rng.uniform(0.1, 0.9, (20, 3))

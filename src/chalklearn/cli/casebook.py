@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import polars as pl
 
 from chalklearn import datasets
 from chalklearn.cli import options, tables
+from chalklearn.cli.memories import _is_saved
 from chalklearn.cli.options import Reading
 from chalklearn.language import ChalkError, Value, listing, say, score, suggestion
 from chalklearn.progress import notice, progress
@@ -65,7 +65,7 @@ def open_cases(
     data: str, learning: Learning, reading: Reading, lang: str
 ) -> tuple[CaseBase, Unsolved | None]:
     """The case base, and the table's rows that have no answer yet."""
-    if Path(data).suffix.lower() == ".chalk":
+    if _is_saved(data):
         if not isinstance(model := model_file.load(data), CaseBase):
             raise ChalkError("cli.cases_other_model", path=data, kind=type(model).__name__)
         if learning.target not in (None, model.heading_.target) or any(learning[1:]):

@@ -8,8 +8,9 @@ import numpy as np
 from chalklearn.estimator import Heading
 from chalklearn.language import ChalkError
 from chalklearn.table.intake import Array, as_series
+from chalklearn.table.kinds import data_row, survey
 from chalklearn.table.names import match_column
-from chalklearn.table.schema import ALWAYS_MISSING, Column
+from chalklearn.table.schema import ALWAYS_MISSING, Column, Schema
 from chalklearn.table.spelling import as_text
 
 LARGEST = 1e100
@@ -36,7 +37,7 @@ def read_query(heading: Heading, row: Mapping[Any, Any]) -> Query:
             given.add(name)
             j = names.index(name)
             if not (value is None or (isinstance(value, str) and value in schema.markers)):
-                query.cells[j] = _cell(schema.columns[j], value, query.unseen)
+                query.cells[j] = _cell(schema.columns[j], value, schema, query.unseen)
     return query
 
 
@@ -47,17 +48,32 @@ def refuse_huge(matrix: Array, names: list[str]) -> None:
         raise ChalkError("symbolic.cases_huge", name=name)
 
 
-def _cell(column: Column, value: Any, unseen: dict[str, list[str]]) -> float:
+def _cell(column: Column, value: Any, schema: Schema, unseen: dict[str, list[str]]) -> float:
     """A plain number or word skips Polars, which takes longer over one cell than the search."""
     if column.kind == "numeric" and type(value) in (int, float):
         return float(np.inf if abs(value) > LARGEST else value)
     if isinstance(value, list | tuple | set | dict) or np.ndim(value):
         raise ChalkError("symbolic.cases_one_value", name=column.name)
     if column.kind in ("numeric", "date"):
-        return float(column.encode(as_series([value], column.name))[0])
+        return _amount(column, value, schema)
     text = value if isinstance(value, str) else as_text(as_series([value], column.name))[0]
     if text is None or text.strip() in ALWAYS_MISSING:
         return np.nan
     if (code := column.code(text)) is None:
         unseen[column.name] = [text]
     return np.nan if code is None else code
+
+
+def _amount(column: Column, value: Any, schema: Schema) -> float:
+    """Text is read with the decimal mark and the order of dates that the cases' file had."""
+    cells = as_series([value], column.name)
+    try:
+        if isinstance(value, str):
+            found = survey(cells, "date" if column.kind == "date" else "numeric")
+            if found.readings:
+                convention = found.choose(data_row, shown=schema.conventions)
+                cells = found.values(convention, data_row)
+        return float(column.encode(cells)[0])
+    except ChalkError:
+        key = "symbolic.cases_bad_date" if column.kind == "date" else "symbolic.cases_bad_number"
+        raise ChalkError(key, name=column.name, value=str(value)) from None

@@ -15,6 +15,7 @@ from chalklearn.table.intake import Array
 GAP = 0.5
 TAIL = 0.01  # of the values at each end lie outside the span, so that an outlier cannot stretch it
 DECIMALS = 12  # distances that agree so far are equal; they differ by the order of a sum
+CROWD = 2_000  # cases; measuring more of them exactly takes longer than looking for copies
 SINGLE = float(np.finfo(np.float32).eps)
 FARTHEST = 1e30  # spans from the centre; single precision holds little more
 
@@ -84,9 +85,23 @@ class Space:
             reach = np.abs(point[self.scales.spans[columns] > 0]).sum()
             slack = 4 * SINGLE * (reach + len(columns) * self.scales.weights[columns].sum())
             cases = np.flatnonzero(totals <= np.partition(totals, count - 1)[count - 1] + slack)
+            cases = self._without_copies(cases, columns, count)
         distances = self.distances(self.points(cases, columns), point, columns)
         order = distances.argsort(kind="stable")[:count]
         return cases[order], distances[order]
+
+    def _without_copies(self, cases: Array, columns: Array, count: int) -> Array:
+        """Of many cases with the same cells, only the first `count` can be among the nearest."""
+        while len(cases) > CROWD:
+            is_copy, model = np.ones(len(self.matrix), bool), cases[len(cases) // 2]
+            for j in columns:
+                bits = self.matrix[:, j].view(np.int64)  # so that a gap equals a gap
+                is_copy &= bits == bits[model]
+            is_copy[np.flatnonzero(is_copy)[:count]] = False
+            before, cases = len(cases), cases[~is_copy[cases]]
+            if before - len(cases) < CROWD:
+                break
+        return cases
 
     def _scan(self, point: Array, columns: Array) -> Array:
         """The sum of `parts` for every case, roughly, and with no array as large as the table."""

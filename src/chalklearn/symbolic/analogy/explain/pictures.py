@@ -1,6 +1,6 @@
 """The mapping, drawn: objects joined to their partners, and the structure that is carried over."""
 
-from chalklearn.language import say
+from chalklearn.language import Value, listing, say
 from chalklearn.symbolic.analogy.facts import Node, Symbol
 from chalklearn.symbolic.analogy.results import Analogy
 from chalklearn.symbolic.analogy.transfer import translated
@@ -23,13 +23,21 @@ def draw_pairs(analogy: Analogy) -> Plot:
         names = [name_of(pair[side]) for pair in pairs]
         layers.append(Points([side] * len(pairs), heights, colour=side, names=names))
     sides = [say("symbolic.analogy_source"), say("symbolic.analogy_target")]
-    caption = say("symbolic.analogy_picture", shown=len(pairs), count=len(every))
-    y = Axis(None, ticks=[""] * len(pairs))
-    return Plot("mapping", caption, Axis(None, ticks=sides), y, layers)
+    caption: list[Value] = [say("symbolic.analogy_picture")]
+    if len(pairs) < len(every):
+        caption.append(say("symbolic.analogy_some_pairs", shown=len(pairs), count=len(every)))
+    x, y = Axis(None, ticks=sides), Axis(None, ticks=[""] * len(pairs))
+    aspect = max(0.16, 0.6 / len(pairs))
+    return Plot("mapping", listing(caption, "space"), x, y, layers, aspect=aspect)
 
 
 def name_of(symbol: Symbol) -> str:
     return f"{symbol.name}{'(…)' * symbol.is_function}"
+
+
+def _breakable(node: Node) -> str:
+    """A box is narrow, and its text breaks at spaces."""
+    return node.text.replace("(", " (", 1) if node.args else node.text
 
 
 def draw_systems(analogy: Analogy) -> list[Block]:
@@ -38,16 +46,18 @@ def draw_systems(analogy: Analogy) -> list[Block]:
     matched = {match.source for match in analogy.alignment.found.matches}
 
     def add(node: Node, parent: int | None, boxes: list[TreeNode]) -> list[TreeNode]:
-        if any(source.parts(node)):
-            name = f"{'¬' * node.is_negated}{node.name}"
-            boxes.append(TreeNode(parent, None, name, kind="test", marked=node in matched))
+        image, is_marked = translated(source, node, moved.pairs), node in matched
+        if parent is not None:
+            is_marked |= boxes[parent].marked
+        if any(part.args for part in node.args):
+            name = f"{'¬' * node.is_negated}{image.name}"
+            boxes.append(TreeNode(parent, None, name, kind="test", marked=is_marked))
             place = len(boxes) - 1
             for part in node.args:
                 add(part, place, boxes)
         else:
-            image = translated(source, node, moved.pairs).text
-            origin = say("symbolic.analogy_in_source", fact=node.text)
-            boxes.append(TreeNode(parent, None, image, origin, marked=node in matched))
+            origin = say("symbolic.analogy_in_source", fact=_breakable(node))
+            boxes.append(TreeNode(parent, None, _breakable(image), origin, marked=is_marked))
         return boxes
 
     trees = [
