@@ -162,7 +162,7 @@ def test_a_column_may_turn_out_to_be_other_than_it_first_seemed(empty):
 
 
 def test_codes_can_be_declared_later(golf, path):
-    with pytest.raises(ChalkError, match="“humidity” holds numbers.*“high”.*categorical="):
+    with pytest.raises(ChalkError, match=r"“humidity” holds numbers.*“high”.*categorical="):
         golf.feedback(FIRST | {"humidity": "high"}, "no")
     ck.LearningSystem(path, categorical=["Humidity"]).feedback(FIRST | {"humidity": "high"}, "no")
     assert golf.columns["humidity"] == "categorical"

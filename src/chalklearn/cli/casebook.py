@@ -10,7 +10,7 @@ import polars as pl
 
 from chalklearn import datasets
 from chalklearn.cli import options, tables
-from chalklearn.cli.memories import _is_saved
+from chalklearn.cli.memories import is_saved
 from chalklearn.cli.options import Reading
 from chalklearn.language import ChalkError, Value, listing, say, score, suggestion
 from chalklearn.progress import notice, progress
@@ -65,7 +65,7 @@ def open_cases(
     data: str, learning: Learning, reading: Reading, lang: str
 ) -> tuple[CaseBase, Unsolved | None]:
     """The case base, and the table's rows that have no answer yet."""
-    if _is_saved(data):
+    if is_saved(data):
         if not isinstance(model := model_file.load(data), CaseBase):
             raise ChalkError("cli.cases_other_model", path=data, kind=type(model).__name__)
         if learning.target not in (None, model.heading_.target) or any(learning[1:]):
@@ -170,7 +170,7 @@ def _parameters(settings: Sequence[str], reading: Reading) -> dict[str, Any]:
     for setting in settings:
         name, _, text = setting.partition("=")
         if name.strip() == "weights" and options.COLON.search(text):
-            parameters["weights"] = options._weights("weights", text)
+            parameters["weights"] = options.weights("weights", text)
         else:
             parameters |= options.parameters([setting])
     for name in parameters.keys() - known:

@@ -31,7 +31,7 @@ def open_memory(path: str, parameters: Mapping[str, Any], reading: Reading) -> H
     for name in sorted(parameters.keys() - set(known)):
         hint = suggestion(name, known)
         raise ChalkError("workflow.no_parameter", model="Hopfield", name=name, hint=hint)
-    if _is_saved(path):
+    if is_saved(path):
         model = model_file.load(path)
         if not isinstance(model, Hopfield):
             raise ChalkError("cli.recall_not_a_memory", path=path, kind=type(model).__name__)
@@ -76,7 +76,7 @@ def summary(model: Hopfield, probes: Patterns | None) -> dict[str, Any]:
     }
 
 
-def _is_saved(path: str) -> bool:
+def is_saved(path: str) -> bool:
     """By its suffix, or else by what is in it: `--save` takes any name."""
     with suppress(OSError, zipfile.BadZipFile):
         if Path(path).is_file():

@@ -76,11 +76,11 @@ def parameters(settings: Iterable[str]) -> dict[str, Any]:
         if name.lower() in TEXTS:
             found[name] = text.strip()
         elif name.lower() == "start" and "=" in text:  # a=1,b=2 comes as naturally as a:1,b:2
-            found[name] = _weights(name, text.replace("=", ":"))
+            found[name] = weights(name, text.replace("=", ":"))
         elif name.lower() in NAME_LISTS:
             found[name] = values
         elif name.lower() in WEIGHTS and COLON.search(text):
-            found[name] = _weights(name, text)
+            found[name] = weights(name, text)
         elif listed := BRACKETED.fullmatch(text.strip()):
             found[name] = list(map(_value, items([listed[1]])))
         else:
@@ -88,16 +88,16 @@ def parameters(settings: Iterable[str]) -> dict[str, Any]:
     return found
 
 
-def _weights(name: str, text: str) -> dict[str, Any]:
+def weights(name: str, text: str) -> dict[str, Any]:
     """`yes:5,no:1`. The last colon of an item ends its name, which may have others."""
-    weights: dict[str, Any] = {}
+    found: dict[str, Any] = {}
     for item in items([text]):
         number = COLON.split(item)[-1]
         key, weight = item[: -len(number) - 1].strip(), _value(number)
-        if not key or key in weights or type(weight) not in (int, float):
+        if not key or key in found or type(weight) not in (int, float):
             raise ChalkError("cli.bad_weights", name=name, item=item)
-        weights[key] = weight
-    return weights
+        found[key] = weight
+    return found
 
 
 def _value(text: str) -> Any:

@@ -143,8 +143,8 @@ class LearningSystem:
         """
         from chalklearn.symbolic.analogy.mapping import map_analogy
 
-        facts = [f"{piece.content.removesuffix('.')}." for piece in self.knowledge("fact")]
-        result = map_analogy(base, target, observed="\n".join([observed or "", *facts]))
+        facts = [piece.content for piece in self.knowledge("fact")]
+        result = map_analogy(base, target, observed=[observed or "", *facts])
         detail = "\n\n".join(filter(None, [base, target, observed]))
         with self._writing() as store:
             numbers = teaching.keep_inferences(store, result.inferences, detail, source)
