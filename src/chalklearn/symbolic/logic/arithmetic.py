@@ -32,13 +32,8 @@ def _power(a: float, b: float) -> float:
         if abs(a) > 1 and b * math.log10(abs(a)) > MOST_DIGITS:
             raise OverflowError
         return a ** abs(b)
-    return math.pow(a, b)
-
-
-def _whole_power(a: float, b: float) -> float:
-    if type(a) is type(b) is int and b < 0 and abs(a) != 1:
-        raise ValueError
-    return _power(a, b)
+    power = math.pow(a, b)
+    return int(power) if b == 0 or (type(a) is int and a in (0, 1)) else power
 
 
 def _round(a: float) -> int:
@@ -62,9 +57,9 @@ FUNCTIONS: dict[Predicate, Callable[..., float]] = {
     ("rem", 2): _whole(lambda a, b: a - b * _quotient(a, b)),
     ("gcd", 2): _whole(math.gcd),
     ("**", 2): _power,
-    ("^", 2): _whole_power,
-    ("min", 2): min,
-    ("max", 2): max,
+    ("^", 2): _power,
+    ("min", 2): lambda *pair: min(pair, key=lambda x: (x, isinstance(x, int))),
+    ("max", 2): lambda *pair: max(pair, key=lambda x: (x, isinstance(x, float))),
     ("-", 1): operator.neg,
     ("+", 1): operator.pos,
     ("abs", 1): abs,

@@ -149,7 +149,7 @@ def _rule(evidence: Evidence) -> Iterator[Block]:
     yield Sentence(say(key, before=before, after=after))
     called = dict.fromkeys(predicate(goal) for goal in calls(rule.body))
     idle = [name for name in program.stated if name not in called and program.entries[name]]
-    if idle:
+    if idle and called.keys().isdisjoint(program.defined):
         names = listing([predicate_text(name) for name in idle], limit=MOST_LISTED)
         yield Sentence(say("symbolic.logic_irrelevant", names=names))
     for notice in (*_notices(evidence), *evidence.notices):
@@ -159,9 +159,10 @@ def _rule(evidence: Evidence) -> Iterator[Block]:
 def _notices(evidence: Evidence) -> Iterator[Value]:
     program, named = evidence.criterion.program, evidence.criterion.named
     called = dict.fromkeys(predicate(goal) for goal in calls(evidence.rule.body))
-    if not evidence.rule.body and not program.facts:
+    if not program.facts and not named and any(not e.body for e in program.theory):
         yield say("symbolic.logic_no_example")
-    if unnamed := [key for key in called if named and key in program.stated and key not in named]:
+    unnamed = [key for key in called if key in program.stated and key not in named]
+    if unnamed and any(key in program.stated for key in named):  # the list was meant to be whole
         names = listing([predicate_text(key) for key in unnamed], limit=MOST_LISTED)
         yield say("symbolic.logic_also_operational", names=names)
     for negation in evidence.negations.kept[:MOST_LISTED]:

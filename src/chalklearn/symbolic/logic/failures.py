@@ -1,15 +1,24 @@
 """Why a goal has no proof: where each of its clauses got furthest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from heapq import nlargest
 from itertools import islice
 
-from chalklearn.language import ChalkError, Message, Value, listing, say
+from chalklearn.language import ChalkError, Listing, Message, Value, listing, say
 from chalklearn.symbolic.logic.builtins import BUILTINS, NOT
 from chalklearn.symbolic.logic.program import Program
 from chalklearn.symbolic.logic.proving import Step
 from chalklearn.symbolic.logic.showing import shown
-from chalklearn.symbolic.logic.terms import Predicate, Term, arguments, predicate_text
+from chalklearn.symbolic.logic.terms import (
+    Predicate,
+    Struct,
+    Term,
+    arguments,
+    predicate_text,
+    resolve,
+)
 from chalklearn.symbolic.logic.unifying import Entry
 
 MOST_CLAUSES = 5
@@ -73,12 +82,28 @@ class DeadEnds:
         if step.key in BUILTINS or self._program.is_library(step.key):
             return say("symbolic.logic_why_false")
         if entries := self._program.entries.get(step.key):
-            heads: list[Value] = [shown(entry.clause.head) for entry in entries[:MOST_TIES]]
-            heads += [None] * (len(entries) - len(heads))
-            return say("symbolic.logic_why_unmatched", heads=listing(heads, limit=MOST_TIES))
+            return _unmatched(step.goal, entries)
         name, hint = predicate_text(step.key), lookalike(step.key, self._program)
         why = say("symbolic.logic_why_undefined", name=name)
         return listing([why, hint], "space") if hint else why
+
+
+def _unmatched(goal: Term, entries: Sequence[Entry]) -> Value:
+    """Shows the clauses that agree with the goal in the most arguments."""
+    asked = [resolve(argument) for argument in arguments(goal)]
+
+    def agreement(entry: Entry) -> int:
+        pairs = zip(arguments(entry.clause.head), asked, strict=True)
+        return sum(not isinstance(ours, Struct) and ours == theirs for ours, theirs in pairs)
+
+    nearest = nlargest(MOST_TIES, entries, key=agreement)
+    heads = tuple(shown(entry.clause.head) for entry in nearest)
+    why = say("symbolic.logic_why_unmatched", heads=Listing(heads, more=len(entries) - len(heads)))
+    for name in ("x", "y", "z"):
+        if nearest[0].body and name in arguments(nearest[0].clause.head):
+            hint = say("symbolic.logic_small_variable", name=name, capital=name.upper())
+            return listing([why, hint], "space")
+    return why
 
 
 def lookalike(key: Predicate, program: Program) -> Message | None:
@@ -87,5 +112,5 @@ def lookalike(key: Predicate, program: Program) -> Message | None:
     cutoff = 0.65 if len(key[0]) <= 4 else 0.75
     for name in get_close_matches(key[0], [name for name, _ in known], n=1, cutoff=cutoff):
         nearest = next(other for other in known if other[0] == name)
-        return say("language.did_you_mean", name=predicate_text(nearest))
+        return say("symbolic.logic_lookalike", name=predicate_text(nearest))
     return None

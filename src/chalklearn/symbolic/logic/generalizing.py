@@ -131,7 +131,7 @@ def _text(given: object) -> str:
 
 
 def _goal(text: str) -> Struct | str:
-    goal = read_term(_text(text))
+    goal = read_term(_text(text).rstrip().rstrip("?？"))
     if not isinstance(goal, Struct | str) or predicate(goal) in {*CONTROL, *BUILTINS}:
         raise ChalkError("symbolic.logic_bad_goal", goal=shown(goal))
     return goal

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from chalklearn.language import ChalkError
 from chalklearn.symbolic.logic.builtins import NOT, TESTS
-from chalklearn.symbolic.logic.program import calls, negated
+from chalklearn.symbolic.logic.program import calls
 from chalklearn.symbolic.logic.regressing import (
     MOST_ASSUMED,
     Criterion,
@@ -20,15 +20,14 @@ from chalklearn.symbolic.logic.terms import (
     Var,
     arguments,
     is_a,
-    joined,
     operands,
     predicate,
     variables,
 )
-from chalklearn.symbolic.logic.tidying import simplified
+from chalklearn.symbolic.logic.tidying import denied, simplified
 from chalklearn.symbolic.logic.unifying import Bindings, Exhausted
 
-MOST_WAYS = 200  # of proving one negated goal, with those of the negations inside it
+MOST_STEPS = 2000  # in all the ways of proving one negated goal
 MOST_NESTING = 30
 MOST_WORK = 50 * MOST_ASSUMED
 
@@ -43,7 +42,7 @@ class Negations:
     opened: list[tuple[Term, list[Term]]] = field(default_factory=list)
     kept: list[Term] = field(default_factory=list)
     _given_up: set[Predicate] = field(default_factory=set)
-    _ways: int = 0
+    _steps: int = 0
 
     def operational(
         self, conditions: Sequence[Term], known: Collection[Var], nesting: int = 0
@@ -70,7 +69,7 @@ class Negations:
         return {key for key in keys if key in defined and key not in named}
 
     def _opened_or_kept(self, negation: Term, known: Collection[Var]) -> list[Term]:
-        keys, self._ways = self.theory_predicates(negation), 0
+        keys, self._steps = self.theory_predicates(negation), 0
         if not keys <= self._given_up:
             try:
                 self.opened.append((negation, self._opened(negation, known, 0)))
@@ -85,8 +84,8 @@ class Negations:
         outer = [variable for variable in variables(goal) if variable in known]
         found: list[Term] = []
         for steps in self.criterion.possible_proofs(*operands(goal)):
-            self._ways += 1
-            if self._ways > MOST_WAYS or nesting > MOST_NESTING:
+            self._steps += len(steps)
+            if self._steps > MOST_STEPS or nesting > MOST_NESTING:
                 raise Exhausted
             copies: dict[Var, Var] = {}
             goals = operands(renamed(goal, copies=copies))
@@ -94,14 +93,6 @@ class Negations:
             way.follow(goals, steps)
             conditions = [*equations((v, copies[v]) for v in outer), *way.conditions]
             conditions = self.operational(conditions, outer, nesting + 1)
-            found += denied(simplified(conditions, outer))
+            if (needed := simplified(conditions, outer)) is not None:
+                found.append(denied(needed))
         return found
-
-
-def denied(conditions: Sequence[Term] | None) -> list[Term]:
-    """Conditions that hold when these do not. None stands for some that never hold."""
-    if conditions is None:
-        return []
-    if len(conditions) == 1 and is_a(conditions[0], "=", 2):
-        return [Struct("\\=", arguments(conditions[0]))]
-    return [negated(joined(conditions))]

@@ -14,7 +14,7 @@ from typing import Any, cast
 from chalklearn.language import ChalkError
 from chalklearn.symbolic.logic.arithmetic import COMPARISONS
 from chalklearn.symbolic.logic.builtins import IS, NOT, OR
-from chalklearn.symbolic.logic.negating import MOST_WORK, Negations, denied
+from chalklearn.symbolic.logic.negating import MOST_WORK, Negations
 from chalklearn.symbolic.logic.proving import Step
 from chalklearn.symbolic.logic.regressing import Criterion, Regression, equations, renamed
 from chalklearn.symbolic.logic.terms import (
@@ -31,12 +31,10 @@ from chalklearn.symbolic.logic.terms import (
     spelling,
     variables,
 )
-from chalklearn.symbolic.logic.tidying import simplified
+from chalklearn.symbolic.logic.tidying import denied, simplified
 from chalklearn.symbolic.logic.unifying import Bindings, Exhausted
 
 MOST_RIVALS = 1000
-OPPOSITES = {"<": ">=", ">": "=<", "=:=": "=\\=", "=": "\\=", "==": "\\=="}
-OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
 
 
 def first_answer_only(
@@ -97,10 +95,9 @@ def _excluding(
     if not _merge([*operands(renamed(joined(positive), copies=copies)), *rival], columns):
         return []
     rival = [*equations(copies.items()), *rival]
-    ours, theirs = resolve(arguments(head)[0]), resolve(answer)
-    if spelling(ours) == spelling(theirs):
+    if spelling(arguments(head)[0]) == spelling(answer):
         return []
-    needed = simplified([*rival, Struct("\\==", (theirs, ours))], outer)
+    needed = simplified(rival, outer)
     if needed is None or any(_follows(_opposite([condition]), own) for condition in needed):
         return []
     guard = _opposite([condition for condition in needed if not _follows(condition, own)])
@@ -108,12 +105,10 @@ def _excluding(
 
 
 def _opposite(conditions: Sequence[Term]) -> Term:
-    if len(conditions) == 1 and isinstance(only := conditions[0], Struct):
-        if only.name in OPPOSITES and len(only.args) == 2 and only.name != "\\=":
-            return Struct(OPPOSITES[only.name], only.args)
-        if is_a(only, *NOT) and not variables(only) and not is_a(only.args[0], ",", 2):
-            return only.args[0]
-    return denied(conditions)[0]
+    if len(conditions) == 1 and is_a(conditions[0], *NOT) and not variables(conditions[0]):
+        (inner,) = arguments(conditions[0])
+        return denied(conditions) if is_a(inner, ",", 2) else inner
+    return denied(conditions)
 
 
 def _shape(condition: Term, outer: Collection[Var]) -> tuple[object, ...]:

@@ -45,12 +45,14 @@ class Step:
     ) -> None:
         self.goal, self.key, self.parent, self.previous = goal, predicate(goal), parent, previous
         self.choice: Entry | int | None = None
-        self.depth: int = parent.depth + 1 if parent else 0
-        place = parent.place if parent else ()
-        self.place: tuple[int, ...] = (*place, position) if self.depth < PLACES else place
-        self.owner: Step | None = parent.owner if parent else None
-        if parent and not self.owner and (parent.key == NOT or parent.source == "library"):
-            self.owner = parent
+        self.depth: int = 0
+        self.place: tuple[int, ...] = ()
+        self.owner: Step | None = None
+        if parent:
+            is_inner = parent.key == NOT or parent.source == "library"
+            self.owner = parent.owner or (parent if is_inner else None)
+            self.depth = parent.depth + (not self.owner or self.owner.key == NOT)
+            self.place = (*parent.place, position) if len(parent.place) < PLACES else parent.place
 
     @property
     def source(self) -> str | None:
@@ -111,7 +113,7 @@ class Prover:
     def proofs(self, *goals: Term) -> Iterator[list[Step]]:
         """The steps of each proof, parents first. Its bindings last until the next is asked for."""
         agenda, step, choices = _agenda(goals, None, None), None, self._choices
-        deepest = self.limit // INFERENCES_PER_LEVEL + PLACES
+        deepest = max(self.limit // INFERENCES_PER_LEVEL, PLACES)
         try:
             while True:
                 if agenda is None:
@@ -215,8 +217,7 @@ class Prover:
         line = blamed.choice.clause.line if isinstance(blamed.choice, Entry) else 0
         goal = shown(blamed.goal)
         if step.depth > deepest:
-            depth = deepest - PLACES
-            return ChalkError("symbolic.logic_too_deep", goal=goal, line=line, depth=depth)
+            return ChalkError("symbolic.logic_too_deep", goal=goal, line=line, depth=deepest)
         return ChalkError("symbolic.logic_too_long", goal=goal, line=line, limit=self.limit)
 
 

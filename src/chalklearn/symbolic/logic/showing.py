@@ -20,6 +20,8 @@ def sketch(term: Term) -> Term:
             return Struct(part.name, tuple(map(copy, part.args))) if room > 0 else Var("…")
         if isinstance(part, float):
             return rounded.get(part, part)
+        if isinstance(part, int) and abs(part) >= 10**SHOWN_SYMBOLS:
+            return Var(f"{str(part)[:SHOWN_DIGITS]}…")
         return Var(part.name) if isinstance(part, Var) else part
 
     floats = {part for part in islice(subterms(term), SHOWN_SYMBOLS) if type(part) in (int, float)}

@@ -6,6 +6,7 @@ from typing import cast
 
 from chalklearn.symbolic.logic.arithmetic import Incalculable, evaluate
 from chalklearn.symbolic.logic.builtins import BUILTINS, IS, NOT
+from chalklearn.symbolic.logic.program import negated
 from chalklearn.symbolic.logic.terms import (
     MOST_SYMBOLS,
     Clause,
@@ -14,6 +15,7 @@ from chalklearn.symbolic.logic.terms import (
     Var,
     arguments,
     is_a,
+    joined,
     predicate,
     resolve,
     spelling,
@@ -23,6 +25,17 @@ from chalklearn.symbolic.logic.terms import (
 )
 from chalklearn.symbolic.logic.unifying import Bindings
 
+OPPOSITES = {"<": ">=", ">": "=<", "=:=": "=\\=", "==": "\\=="}
+OPPOSITES |= {second: first for first, second in OPPOSITES.items()} | {"=": "\\="}
+
+
+def denied(conditions: Sequence[Term]) -> Term:
+    """What holds when these conditions do not all hold."""
+    whole = joined(conditions)
+    if isinstance(whole, Struct) and whole.name in OPPOSITES and len(whole.args) == 2:
+        return Struct(OPPOSITES[whole.name], whole.args)
+    return negated(whole)
+
 
 def simplified(conditions: Sequence[Term], outer: Collection[Var] = ()) -> list[Term] | None:
     """Without repeats, or conditions that always hold. None if one of them never does.
@@ -31,6 +44,8 @@ def simplified(conditions: Sequence[Term], outer: Collection[Var] = ()) -> list[
     """
     needed = []
     for condition in conditions:
+        if is_a(condition, *NOT):
+            condition = denied(arguments(condition))
         if is_a(condition, *IS):
             _fold(*arguments(condition), outer=outer)
         if (truth := _truth(condition)) is False:
