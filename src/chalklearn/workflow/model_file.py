@@ -29,9 +29,8 @@ _DAMAGE = (
 def save(model: Estimator, path: PathLike) -> None:
     """Writes a fitted model.
 
-    A kNN file holds every training row, and an SVM file the rows that are support vectors: share
-    such a file only with those who may see the table. A tree's file holds no rows.
-    A Hopfield memory's holds its patterns.
+    Some files hold rows of the training table, as kNN's and an SVM's do: share those only with
+    people who may see the table. docs/model-files.md says which.
     """
     name = type(model).__name__
     try:
