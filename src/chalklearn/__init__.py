@@ -6,6 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from chalklearn import datasets
     from chalklearn.bayes.estimators import BayesianRegressor, NaiveBayes
+    from chalklearn.discovery.cobweb.estimators import Cobweb
+    from chalklearn.discovery.itemsets.associating import association_rules
+    from chalklearn.discovery.itemsets.mining import frequent_itemsets
+    from chalklearn.discovery.kmeans.estimators import KMeans
+    from chalklearn.discovery.laws.finding import find_laws
     from chalklearn.language import ChalkError
     from chalklearn.neighbors.estimators import KNNClassifier, KNNRegressor
     from chalklearn.neural.bp.estimators import BPClassifier, BPRegressor
@@ -29,9 +34,12 @@ if TYPE_CHECKING:
         CARTRegressor,
         ID3Classifier,
     )
+    from chalklearn.workflow.comparing.comparison import compare
+    from chalklearn.workflow.discovering.stages import discover
     from chalklearn.workflow.fitting import fit_table
     from chalklearn.workflow.knowledge.system import LearningSystem
     from chalklearn.workflow.model_file import load, save
+    from chalklearn.workflow.sql.exporting import to_sql
     from chalklearn.working import Working
 
 __all__ = [
@@ -43,9 +51,11 @@ __all__ = [
     "CARTRegressor",
     "CaseBase",
     "ChalkError",
+    "Cobweb",
     "CurveFit",
     "Hopfield",
     "ID3Classifier",
+    "KMeans",
     "KNNClassifier",
     "KNNRegressor",
     "LearningSystem",
@@ -58,8 +68,13 @@ __all__ = [
     "SVMRegressor",
     "VersionSpace",
     "Working",
+    "association_rules",
+    "compare",
     "datasets",
+    "discover",
+    "find_laws",
     "fit_table",
+    "frequent_itemsets",
     "generalize",
     "hopfield_solve",
     "hopfield_tour",
@@ -67,6 +82,7 @@ __all__ = [
     "map_analogy",
     "read_table",
     "save",
+    "to_sql",
 ]
 
 # Each name is imported when it is first used, so that `chalklearn --help` does not wait for SciPy.
@@ -76,7 +92,12 @@ _HOMES = {
     "LearningSystem": "workflow.knowledge.system",
     "RoteMemory": "symbolic.rote.memory",
     "Working": "working",
+    "association_rules": "discovery.itemsets.associating",
+    "compare": "workflow.comparing.comparison",
+    "discover": "workflow.discovering.stages",
+    "find_laws": "discovery.laws.finding",
     "fit_table": "workflow.fitting",
+    "frequent_itemsets": "discovery.itemsets.mining",
     "generalize": "symbolic.logic.generalizing",
     "hopfield_solve": "neural.optimising.programs",
     "hopfield_tour": "neural.optimising.tours",
@@ -84,6 +105,7 @@ _HOMES = {
     "map_analogy": "symbolic.analogy.mapping",
     "read_table": "table.reader",
     "save": "workflow.model_file",
+    "to_sql": "workflow.sql.exporting",
 }
 
 

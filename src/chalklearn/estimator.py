@@ -222,6 +222,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise ChalkError("too_many_classes", name=name, count=count, limit=MOST_CLASSES)
         return Heading(schema, name, classes), rows
 
+    def _learn_rows(self, X: Any, sample_weight: Any, answer: str) -> tuple[Heading, Rows]:
+        """For a learner with no target. `answer` names what it predicts, and `target` is zeros."""
+        source = as_source(X)
+        heading, rows = self._learn_table(source, np.zeros(source.shape[0]), sample_weight)
+        return replace(heading, target=answer), rows
+
     def _learn_part(
         self, X: Any, y: Any, sample_weight: Any, classes: Any = None
     ) -> tuple[Heading, Rows, Moves | None]:

@@ -11,10 +11,17 @@ from cyclopts import App, CycloptsError, Parameter, exceptions
 
 from chalklearn.cli import (
     analogies,
+    applying,
+    associating,
+    clustering,
     commands,
+    comparing,
     concepts,
+    discovering,
+    exporting,
     generalizing,
     knowledge,
+    laws,
     optimising,
     options,
     recalling,
@@ -36,7 +43,9 @@ from chalklearn.language import (
 from chalklearn.progress import listening
 
 COMMANDS: tuple[Callable[..., Result], ...] = (
-    *(commands.fit, commands.predict, commands.explain, commands.inspect),
+    *(commands.fit, *applying.COMMANDS, commands.inspect, *comparing.COMMANDS),
+    *(*discovering.COMMANDS, *clustering.COMMANDS, *associating.COMMANDS, *laws.COMMANDS),
+    *exporting.COMMANDS,
     *(*concepts.COMMANDS, *analogies.COMMANDS, *generalizing.COMMANDS),
 )
 GROUPS: dict[str, tuple[Callable[..., Result], ...]] = {

@@ -83,6 +83,13 @@ _DATASETS = {
         _stored("hopfield_tank_10_cities.csv"), "ten_cities", say("datasets.ten_cities")
     ),
     "enjoysport": _Dataset(_stored("enjoysport.csv"), "enjoysport", say("datasets.enjoysport")),
+    "watermelon_4.0": _Dataset(
+        _stored("watermelon_4.0.csv"), "watermelon", say("datasets.zhou_zhihua", table="9.1")
+    ),
+    "allelectronics": _Dataset(
+        _stored("allelectronics.csv"), "allelectronics", say("datasets.allelectronics")
+    ),
+    "planets": _Dataset(_stored("planets.csv"), "planets", say("datasets.planets")),
 }
 
 

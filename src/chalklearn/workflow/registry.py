@@ -55,6 +55,8 @@ OTHER_CLASSES = {
     "Hopfield": "neural.memory",
     "VersionSpace": "symbolic.concepts",
     "CaseBase": "symbolic.cases",
+    "KMeans": "discovery.kmeans",
+    "Cobweb": "discovery.cobweb",
 }
 
 DEFAULT_MODEL = "cart"

@@ -1,0 +1,1 @@
+"""Miners: clusters, concept hierarchies, association rules and numeric laws."""

@@ -1,0 +1,1 @@
+"""COBWEB: a hierarchy of concepts."""

@@ -1,0 +1,1 @@
+"""Numeric laws, as BACON finds them."""

@@ -1,0 +1,1 @@
+"""Tuning every learner on the same folds, and recommending one."""

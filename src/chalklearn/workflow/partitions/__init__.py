@@ -1,0 +1,1 @@
+"""Tables in parts: streamed on one machine, or spread over a cluster."""
