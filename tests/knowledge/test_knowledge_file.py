@@ -77,16 +77,20 @@ def test_format_1_opens_whole(path):
         assert (answer.value, answer.source) == (value, source)
     assert [(p.hits, p.misses) for p in system.knowledge("told")] == [(0, 1), (0, 0)]
     assert system.history()["was_right"].to_list() == [False]
+    assert system.columns["日期"] == "date"
+    assert system.knowledge("derived")[0].source == "天气.pl"
+    assert system.knowledge("reference")[0].content == "fills(ice)"
     assert "晴" in system.report().to_text("zh")
     system.feedback({"天气": "雪"}, "否")
     assert ck.LearningSystem(path).ask({"天气": "雪"}).value == "否"
 
 
-COUNTS = {"case": 15, "told": 2, "derived": 1, "induced": 3, "fact": 1, "reference": 1}
+COUNTS = {"case": 29, "told": 2, "derived": 1, "induced": 3, "fact": 1, "reference": 2}
 ASKED = [
     ({"天气": "晴", "湿度": 99, "日期": "2026-05-01"}, "是", "remembered"),
     ({"天气": "晴", "湿度": 98}, "否", "told"),
     ({"日期": "2027-01-01"}, "否", "told"),
+    ({"天气": "雹"}, "否", "told"),
     ({"温度": 101}, "否", "derived"),
     ({"天气": "多云", "湿度": 50}, "是", "induced"),
 ]
@@ -148,4 +152,11 @@ def test_the_commands(tmp_path, monkeypatch, capsys):
     assert "NAME=VALUE" in run("ask", "a.kb", "晴", code=2)
     assert "would be lost" in run("report", "a.kb", "--report", "a.kb", code=2)
     assert "no column “plya”" in run("observe", "c.kb", "golf", "--target", "plya", code=2)
+    assert "Line 2" in run(
+        "tell", "c.kb", "if a = 1 then paly = no", "if a = 2 then play = no", code=2
+    )
     assert not Path("c.kb").exists()
+    assert run("tell", "c.kb", "规则.txt")["numbers"] == [1, 2]
+    for cells in (["天气=晴 湿度=80"], ["'天气=晴'", "湿度", "=", "80", "--full"]):
+        assert run("ask", "c.kb", *cells)["number"] == 1
+    assert "NAME=VALUE" in run("ask", "c.kb", "天气=晴 wind speed=3", code=2)

@@ -1,18 +1,22 @@
 """The commands on a knowledge base. What they need is imported inside them, as in commands.py."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from chalklearn.cli import options
+from chalklearn.cli.cells import typed_row
 from chalklearn.cli.options import Output, Reading
 from chalklearn.cli.reports import check_reports, save_reports
 from chalklearn.cli.terminal import Result
 from chalklearn.cli.texts import naming, read_text
 from chalklearn.language import ChalkError, say
+from chalklearn.progress import without_notices
 from chalklearn.working import Sentence, Working
 
 if TYPE_CHECKING:
@@ -23,7 +27,6 @@ if TYPE_CHECKING:
 Task = Literal["classify", "regress"]
 Kind = Literal["case", "told", "derived", "induced", "fact", "reference"]
 Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
-MOST_RETRACTED = 10_000_000
 
 
 def observe(
@@ -71,11 +74,17 @@ def tell(
     report: list[str] | None = None,
     output: Output | None = None,
 ) -> Result:
+    from chalklearn.symbolic.instruction.grammar import IF
+
+    # Path.is_file raises on a rule that is too long for a name.
+    if len(rule) == 1 and not file and os.path.isfile(rule[0]):  # noqa: PTH113
+        file, rule = rule[0], ()
     check_reports(report or [], [base, *filter(None, [file])])
     if bool(rule) == bool(file):
         raise ChalkError("cli.kb_rule_or_file")
     if not file:
-        return _shown(_told(base, target, " ".join(rule), None), report, output)
+        gap = "\n" if all(re.match(IF, each, re.IGNORECASE) for each in rule) else " "
+        return _shown(_told(base, target, gap.join(rule), None), report, output)
     text = read_text(file, encoding)
     with naming(file):
         return _shown(_told(base, target, text, Path(file).name), report, output)
@@ -87,14 +96,16 @@ def ask(
     *cells: str,
     target: str | None = None,
     steps: bool = False,
+    full: bool = False,
     report: list[str] | None = None,
     output: Output | None = None,
 ) -> Result:
     check_reports(report or [], [base])
-    row = _row(cells)
+    row = typed_row(cells)
     answer = _open(base, target).ask(row)
+    answer.working = answer.explain(full=full)
     shown = _shown(answer, report, output)
-    return shown if steps or isinstance(shown, dict) else answer.summary
+    return shown if steps or full or isinstance(shown, dict) else answer.summary
 
 
 def feedback(
@@ -110,7 +121,7 @@ def feedback(
     from chalklearn.symbolic.instruction.cells import read_cell
 
     check_reports(report or [], [base])
-    row, codes = _row(cells), options.items(categorical or ())
+    row, codes = typed_row(cells), options.items(categorical or ())
     system = _open(base, target, categorical=codes)
     is_number = re.fullmatch(r"-?(0|[1-9]\d*)(\.\d*[1-9])?", answer)
     value = read_cell(system.target, answer) if is_number else answer
@@ -128,7 +139,7 @@ def derive(
     output: Output | None = None,
 ) -> Result:
     check_reports(report or [], [base, theory])
-    text, row = read_text(theory, encoding), _row(cells)
+    text, row = read_text(theory, encoding), typed_row(cells)
     return _shown(_open(base, target).derive(text, row, source=Path(theory).name), report, output)
 
 
@@ -174,9 +185,7 @@ def retract(
 ) -> Result:
     if not numbers and source is None:
         raise ChalkError("cli.kb_what_to_retract")
-    return _shown(
-        _open(base).retract(*map(_span, options.items(numbers)), source=source), None, output
-    )
+    return _shown(_open(base).retract(options.items(numbers), source=source), None, output)
 
 
 def relearn(base: str, /, *, output: Output | None = None) -> Result:
@@ -234,38 +243,21 @@ def _with_table(
 
 
 def _told(base: str, target: str | None, text: str, source: str | None) -> Any:
-    """A new knowledge base takes its target from the first rule."""
+    """A new knowledge base takes its target from the first rule, and so is made only if the
+    rules pass in a scratch one.
+    """
     from chalklearn.symbolic.instruction.parser import parse_rule, split_rules
 
     if not target and not Path(base).exists():
-        target = parse_rule(next((rule for _, rule in split_rules(text)), "")).target.text
+        named = parse_rule(next((rule for _, rule in split_rules(text)), "")).target
+        if target := named.text if named else None:
+            with (
+                TemporaryDirectory() as folder,
+                _open(str(Path(folder, "trial.kb")), target) as scratch,
+                without_notices(),
+            ):
+                scratch.tell(text)
     return _open(base, target).tell(text, source=source)
-
-
-def _row(cells: tuple[str, ...]) -> dict[str, str]:
-    """NAME=VALUE, each as one word or several to a word with commas between them."""
-    row: dict[str, str] = {}
-    for cell in (
-        part for each in cells for part in re.split(r"[,，;；]\s*(?=[^,，;；]+[=＝])", each)
-    ):
-        name, sign, value = cell.replace("＝", "=").partition("=")
-        if not sign or not name.strip():
-            raise ChalkError("cli.kb_bad_cell", cell=cell)
-        if name.strip() in row:
-            raise ChalkError("table.same_name", name=name.strip())
-        row[name.strip()] = value.rstrip(",，;；")
-    if not row:
-        raise ChalkError("cli.kb_no_cells")
-    return row
-
-
-def _span(typed: str) -> range:
-    """7, #7 or 7-12."""
-    found = re.fullmatch(r"#?(\d{1,15})(?: ?[-–~] ?#?(\d{1,15}))?", typed)
-    numbers = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
-    if not 0 < len(numbers) <= MOST_RETRACTED:
-        raise ChalkError("cli.kb_bad_number", value=typed)
-    return numbers
 
 
 def _shown(result: Any, reports: list[str] | None, output: Output | None) -> Result:

@@ -27,7 +27,14 @@ class Doubt(NamedTuple):
 
 def bind(typed: Typed, examples: Examples, named: Sequence[str] = ()) -> Rule:
     """`named` are the columns that only other rules have. Quotes say that a new word is meant."""
-    if not match_column(typed.target.text, [examples.target]):
+    if typed.target is None:  # then no
+        target = rf"(?<![a-z0-9]){re.escape(examples.target)}(?![a-z0-9])|[=<>≤≥≠]"
+        if not typed.answer.is_quoted and re.search(target, typed.answer.text, re.IGNORECASE):
+            raise typed.mistake(typed.answer, say("symbolic.told_needs_answer"))
+    elif not any(
+        match_column(name, [examples.target])
+        for name in (typed.target.text, typed.target.text.removeprefix("就").strip())
+    ):
         problem = say("symbolic.told_other_target", name=typed.target.text, target=examples.target)
         raise typed.mistake(typed.target, problem)
     binder = _Binder(typed, examples, list(dict.fromkeys([*examples.table.columns, *named])))

@@ -58,9 +58,16 @@ def shown(cell: Cell | None, *apart: Cell | None) -> Value:
 
 
 def misspelt(typed: str, known: Iterable[str]) -> str | None:
-    """The known word that this one is probably a slip for. x1 is no slip for x2."""
+    """The known word that this one is probably a slip for. x1 is no slip for x2, and the first
+    letter is seldom mistyped, so neither is height for weight.
+    """
     letters = re.sub(r"\d", "", typed.casefold())
-    others = {w.casefold(): w for w in known if re.sub(r"\d", "", w.casefold()) != letters}
+    others = {
+        word.casefold(): word
+        for word in known
+        if word[:1].casefold() == typed[:1].casefold()
+        and re.sub(r"\d", "", word.casefold()) != letters
+    }
     return next((others[w] for w in get_close_matches(typed.casefold(), others, 1, 0.82)), None)
 
 
@@ -104,6 +111,10 @@ def _encodable(name: str, text: str) -> str:
     return text
 
 
+def is_plain_number(text: str) -> bool:
+    return bool(_PLAIN_NUMBER.fullmatch(text))
+
+
 def is_word(cell: Cell | None) -> bool:
     """Text that is no number, no date, and no sign for a gap among them."""
     return isinstance(cell, str) and _is_word(cell)
@@ -123,7 +134,7 @@ def read_cells(name: str, cells: Sequence[Cell | None], kind: Kind | None) -> li
     distinct = set(filter(None, texts))
     if kind == "categorical" or (kind is None and all(map(is_word, distinct))):
         return list(texts)
-    if kind != "date" and all(map(_PLAIN_NUMBER.fullmatch, distinct)):
+    if kind != "date" and all(map(is_plain_number, distinct)):
         return [None if text is None else float(text) for text in texts]
     return plain_cells(name, parse_column(pl.Series(name, texts, pl.String), kind))
 

@@ -1,84 +1,37 @@
-"""From a typed rule to its parts, or to an error that points at the mistake.
-
-Names and values need no quotes, and Chinese needs no spaces: a name runs up to its comparison, and
-a value up to the next "and", "or" or "then".
-"""
+"""From a typed rule to its parts, or to an error that points at the mistake."""
 
 import re
-from functools import cache
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
-from lark import Lark, Token, UnexpectedInput, UnexpectedToken
+from lark import Token, UnexpectedInput, UnexpectedToken
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
-from chalklearn.formulas.parser import PLAIN_SIGNS, mistake
+from chalklearn.formulas.parser import mistake
 from chalklearn.language import ChalkError, Value, say
+from chalklearn.symbolic.instruction.grammar import (
+    AND,
+    ARROW,
+    ELSE,
+    IF,
+    NUMBERING,
+    OR,
+    PLAIN,
+    THEN,
+    grammar,
+    sign_of,
+)
 from chalklearn.symbolic.instruction.rules import Sign
 
 MOST_CHARACTERS = 5_000
 MOST_ALTERNATIVES = 64
-
-SPELLINGS: dict[Sign, str] = {
-    "≤": "<=|=<|≤|≦|⩽|小于或?等于|不大于|不超过|不高于|至多",
-    "≥": ">=|=>|≥|≧|⩾|大于或?等于|不小于|不低于|不少于|至少",
-    "≠": "!=|<>|≠|不等于",
-    "=": "==?|等于",
-    "<": "<|小于|低于|少于",
-    ">": ">|大于|高于|超过",
-}
-IN_WORDS: dict[Sign, str] = {
-    "≤": r"(is )?at most|(is )?less than or equal to",
-    "≥": r"(is )?at least|(is )?greater than or equal to",
-    "<": r"(is )?(less than|below|under)",
-    ">": r"(is )?(greater than|more than|above|over)",
-    "≠": r"(is )?not in|is not( equal to)?|isn't",
-    "=": r"(is )?in(?= *[{(\[])|is( equal to)?|equals",
-}
-IN_CHARACTERS: dict[Sign, str] = {"≠": "不是|不为|不属于|∉", "=": "是|(?<![行作成])为|属于|∈"}
-SYMBOL = "|".join(SPELLINGS.values())
-BETWEEN = r"(?<= )(is )?between(?= )|介于"
-WORD = f"{BETWEEN}|(?<= )({'|'.join(IN_WORDS.values())})\\b|{'|'.join(IN_CHARACTERS.values())}"
-THEN = r"(?<![a-z0-9_-])then\b|那么|(?<![规原准法否细守])则(?!.*那么)|→|->|⇒"
-AND = r"(?<![^ ,)\"'`])and(?=[ (\"'`]|$)|并且|而且|且|&&|∧|(?<= )[&和与](?= )"
-OR = r"(?<![^ ,)\"'`])or(?=[ (\"'`]|$)|或者|或(?!等于)|\|\||∨"
-COMMA = r"(?<!\d),|,(?!\d)|[;、]"
-ELSE = r"(?<= )else\b|否则"
-PART = rf"(\([^()]*\)|(?!{THEN}|{AND}|{OR}|{COMMA}|{ELSE})[^(){{}}])"
-QUOTED = r"\"[^\"]+\"|'[^']+'|`[^`]+`"
-START = r"(?![ (\"'`])"
-TERMINALS = {
-    "_IF": r"(if|when)\b|如果|假如|若",
-    "_THEN.3": rf"([,;] *)?({THEN})",
-    "_AND.2": rf"([,;] *)?({AND})|[,;]",
-    "_OR.3": rf"([,;] *)?({OR})",
-    # sunny or rainy: no comparison follows the "or"
-    "_OR_VALUE.4": rf"({OR}|、)(?= *+({QUOTED}|{START}((?!(?<=[^ ]) *({SYMBOL}|{WORD})){PART})+?)"
-    rf" *($|\)|{THEN}|{AND}|{OR}|{COMMA}))",
-    "_BETWEEN.3": BETWEEN,
-    "SIGN.2": f"{SYMBOL}|{WORD}",
-    "LOW.2": rf"[-+]?[0-9][0-9.,/-]*%?(?= *(<=?|≤) *{PART}+?(<|≤))",
-    # A word such as 为 may be part of a name, so a symbol is looked for first, and then a space.
-    "NAME": rf"{QUOTED}|{START}({PART}+?(?= *({SYMBOL}))|{PART}+?(?= ({WORD}))|{PART}+?(?={WORD}))",
-    "VALUE": rf"{QUOTED}|{START}(?!\[){PART}+",
-    "ITEM": rf"{QUOTED}|(?![ \"'`])[^,;、(){{}}\[\]]+",
-}
-GRAMMAR = r"""
-start: _IF either _THEN NAME SIGN VALUE
-?either: both (_OR both)*
-?both: test (_AND test)*
-?test: "(" either ")"
-     | NAME SIGN VALUE (_OR_VALUE VALUE)* -> comparison
-     | NAME SIGN /[{(\[]/ ITEM (/[,;、]/ ITEM)* /[})\]]/ -> comparison
-     | LOW SIGN NAME SIGN VALUE -> chain
-     | NAME _BETWEEN VALUE _AND VALUE -> between
-%ignore " "
-"""
-# One character for one, so that places in the text do not move.
-PLAIN = PLAIN_SIGNS | str.maketrans("\t\r\n\xa0\u3000「」", '     ""')
-NUMBERING = re.compile(r"\s*((rule|r|规则)? ?\d+ ?[.:)、：）]|[-*•])?\s*", re.IGNORECASE)
+TURNED: dict[Sign, Sign] = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
+OPPOSITE: dict[Sign, Sign] = {"=": "≠", "≠": "=", "<": "≥", "≥": "<", ">": "≤", "≤": ">"}
+OR_BEYOND: dict[Sign, str] = {"≥": "more|above|over|higher", "≤": "less|fewer|below|under|lower"}
+_NUMBER = re.compile(r"-?\d+(\.\d+)?%?")
+_NEXT_RULE = re.compile(r"(?<=[;；。.]) *(?=if |如果)", re.IGNORECASE)
 
 
 class Word(NamedTuple):
@@ -101,7 +54,7 @@ Alternatives: TypeAlias = list[list[Test]]
 class Typed(NamedTuple):
     text: str
     alternatives: Alternatives
-    target: Word
+    target: Word | None
     answer: Word
 
     def mistake(self, word: Word, problem: Value) -> ChalkError:
@@ -115,48 +68,64 @@ def split_rules(text: str) -> list[tuple[int, str]]:
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         if not line.strip() or line.lstrip().startswith(("#", "%", "//")):
             continue
-        if is_open and not re.match(TERMINALS["_IF"], _unnumbered(line), re.IGNORECASE):
+        if is_open and not _match(IF, _unnumbered(line)):
             rules[-1] = rules[-1][0], f"{rules[-1][1]} {line.strip()}"
         else:
-            rules.append((number, line))
+            rules += [(number, part) for part in _NEXT_RULE.split(_unnumbered(line))]
         is_open = not re.search(f"({THEN}) *[^ ]", rules[-1][1][:MOST_CHARACTERS], re.IGNORECASE)
     return rules
 
 
 def _unnumbered(text: str) -> str:
-    return NUMBERING.sub("", text, count=1)
+    """Also without the quotes that a spreadsheet or cmd.exe leaves round it."""
+    text = NUMBERING.sub("", text, count=1).rstrip()
+    if len(text) > 1 and text[0] == text[-1] in "\"'" and _match(IF, text[1:]):
+        return text[1:-1].replace(text[0] * 2, text[0])
+    return text
+
+
+def _match(pattern: str, text: str) -> bool:
+    return bool(re.match(pattern, text, re.IGNORECASE))
+
+
+def _with_then(plain: str) -> str:
+    """An arrow in the place of a comma, colon, 时 or 就 that stands for "then"."""
+    plain = re.sub(ARROW, lambda found: "→".ljust(len(found[0])), plain, flags=re.IGNORECASE)
+    if found := re.match("当(.*?)(时 *, *(则|那么)?)", plain):
+        plain = f"若{found[1]}{'→'.ljust(len(found[2]))}{plain[found.end() :]}"
+    if re.search(THEN, plain, re.IGNORECASE):
+        return plain
+    last = rf"(?!.*({AND}|{OR}))(?=[^,:=<>]+(=| is |是|为)[^,=<>]+$)"
+    return re.sub(rf"((?<!成)就|[,:]){last}", "→", plain, count=1, flags=re.IGNORECASE)
 
 
 def parse_rule(text: str) -> Typed:
     if len(text) > MOST_CHARACTERS:
         raise ChalkError("symbolic.told_too_long", count=len(text), limit=MOST_CHARACTERS)
-    text = re.sub(r"(?<!\.)[.。;；]$", "", " ".join(_unnumbered(text).split()))
+    text = " ".join(_unnumbered(text).split())
+    text = re.sub(r"(?<![=＝]) (#|//)[^=\"']*$", "", text)
+    text = re.sub(r"(?<!\.)[.。;；,，]+$", "", text)
+    if not _match(IF, text) and not re.search(ARROW, text.translate(PLAIN)):
+        is_else = _match(ELSE.replace("(?<= )", ""), text)
+        raise _mistake(
+            text, 0, say("symbolic.told_no_else" if is_else else "symbolic.told_needs_if")
+        )
     try:
-        tree = _grammar().parse(text.translate(PLAIN))
+        tree = grammar().parse(_with_then(text.translate(PLAIN)))
     except UnexpectedInput as error:
         raise _unexpected(text, error) from None
     parts: list[Any] = tree.children
-    conditions, target, sign, answer = parts
-    if _sign(str(sign)) != "=":
-        raise _mistake(text, sign.start_pos, say("symbolic.told_needs_answer"))
+    conditions, *named, answer = parts
+    if named and sign_of(str(named[1])) != "=":
+        raise _mistake(text, named[1].start_pos, say("symbolic.told_needs_answer"))
     builder = _Builder(text)
     try:
         alternatives = builder.transform(conditions)
     except VisitError as error:
         raise error.orig_exc from None
-    return Typed(text, alternatives, builder.word(target), builder.word(answer))
-
-
-@cache
-def _grammar() -> Lark:
-    escaped = {name: pattern.replace("/", r"\/") for name, pattern in TERMINALS.items()}
-    terminals = (f"{name}: /{pattern}/i" for name, pattern in escaped.items())
-    return Lark("\n".join([GRAMMAR, *terminals]), parser="lalr")
-
-
-def _sign(typed: str) -> Sign:
-    spellings = (*SPELLINGS.items(), *IN_WORDS.items(), *IN_CHARACTERS.items())
-    return next((s for s, p in spellings if re.fullmatch(p, typed, re.IGNORECASE)), "=")
+    return Typed(
+        text, alternatives, builder.word(named[0]) if named else None, builder.word(answer)
+    )
 
 
 class _Builder(Transformer_NonRecursive[Token, Alternatives]):
@@ -169,17 +138,38 @@ class _Builder(Transformer_NonRecursive[Token, Alternatives]):
     def word(self, token: Token) -> Word:
         place = token.start_pos or 0
         text, is_quoted = self.text[place : token.end_pos].strip(), token[0] in "\"'`"
+        if token.type == "NAME" and text[:4].lower() == "the ":
+            text, place = text[4:], place + 4
         return Word(text[1:-1] if is_quoted else text, place, is_quoted)
 
     def comparison(self, parts: list[Token]) -> Alternatives:
         values = tuple(self.word(part) for part in parts if part.type in ("VALUE", "ITEM"))
-        return [[Test(self.word(parts[0]), _sign(parts[1]), values)]]
+        sign = sign_of(parts[1])
+        if sign == "=" and len(values) == 2 and _NUMBER.fullmatch(values[0].text):
+            for beyond, words in OR_BEYOND.items():  # 75 or more
+                if _match(f"({words})$", values[-1].text):
+                    sign, values = beyond, values[:1]
+        return [[Test(self.word(parts[0]), sign, values)]]
+
+    def several(self, parts: list[Token]) -> Alternatives:
+        """[60, 75] is two values to a programmer, and a range to a mathematician."""
+        items = [part.strip() for part in parts if part.type == "ITEM"]
+        if parts[2] != "{" and len(items) == 2 and all(map(_NUMBER.fullmatch, items)):
+            ends = {"name": self.word(parts[0]).text, "low": items[0], "high": items[1]}
+            problem = say("symbolic.told_range_or_set", **ends)
+            raise _mistake(self.text, parts[2].start_pos or 0, problem)
+        return self.comparison(parts)
+
+    def negation(self, parts: list[Alternatives]) -> Alternatives:
+        """By De Morgan's laws."""
+        return self.both(
+            [[[test._replace(sign=OPPOSITE[test.sign])] for test in tests] for tests in parts[0]]
+        )
 
     def chain(self, parts: list[Token]) -> Alternatives:
         low, sign, name, *rest = parts
-        turned: Sign = ">" if _sign(sign) == "<" else "≥"
-        above = Test(self.word(name), turned, (self.word(low),))
-        return [[above, *self.comparison([name, *rest])[0]]]
+        first = Test(self.word(name), TURNED[sign_of(sign)], (self.word(low),))
+        return [[first, *(self.comparison([name, *rest])[0] if rest else ())]]
 
     def between(self, parts: list[Token]) -> Alternatives:
         name, low, high = map(self.word, parts)
@@ -206,11 +196,11 @@ def _unexpected(text: str, error: UnexpectedInput) -> ChalkError:
     wanted = getattr(error, "accepts", None) or getattr(error, "allowed", None) or set()
     if re.match(ELSE.replace("(?<= )", ""), text[place:].lstrip(",，;； "), re.IGNORECASE):
         problem = say("symbolic.told_no_else")
-    elif "_IF" in wanted:
-        problem = say("symbolic.told_needs_if")
+    elif "BARE" in wanted:
+        problem = say("symbolic.told_needs_answer")
     elif "NAME" in wanted:
         problem = say("symbolic.told_needs_test")
-    elif wanted & {"VALUE", "ITEM"}:
+    elif wanted & {"VALUE", "ITEM", "LIMIT"}:
         problem = say("symbolic.told_needs_value")
     elif "_THEN" in wanted:
         problem = say("symbolic.told_needs_then")

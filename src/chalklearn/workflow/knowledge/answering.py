@@ -78,9 +78,13 @@ class Answer:
 
     @cached_property
     def working(self) -> Working:
+        return self.explain()
+
+    def explain(self, *, full: bool = False) -> Working:
+        """`full` shows every case and column of an analogy."""
         from chalklearn.workflow.knowledge.explain.answer import explain_answer
 
-        return explain_answer(self)
+        return explain_answer(self, full)
 
     @property
     def summary(self) -> Working:

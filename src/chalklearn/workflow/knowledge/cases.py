@@ -104,8 +104,11 @@ def row_of(content: str, state: State) -> dict[str, Cell]:
     }
 
 
-def restate(store: Store) -> set[str]:
-    """Makes keys and words agree with the cases and their kinds. Returns the columns in use."""
+def restate(store: Store, recast: str | None = None) -> set[str]:
+    """Makes keys and words agree with the cases and their kinds. Returns the columns in use.
+
+    `recast` is a column whose kind has just changed, so that its 2.50 may now be 2.5.
+    """
     state, words, present, changed = store.state, set[tuple[str, str]](), set[str](), []
     query = "SELECT number, answer, content, key, short_key FROM knowledge WHERE kind = 'case'"
     for number, answer, *keyed in store.connection.execute(query):
@@ -114,12 +117,16 @@ def restate(store: Store) -> set[str]:
             for name, text in json.loads(keyed[0]).items()
             if text not in gaps.MARKERS or state.columns[name] == "categorical"
         }
-        if (now := _keyed(texts, state.identifiers)) != tuple(keyed):
-            changed.append((*now, number))
         texts[state.target] = answer
+        if recast is not None and recast in texts:
+            texts[recast] = text_of(cell_of(texts[recast], state.columns[recast]))
+        now = texts.pop(state.target), *_keyed(texts, state.identifiers)
+        if now != (answer, *keyed):
+            changed.append((*now, number))
+        texts[state.target] = now[0]
         present.update(texts)
         words.update(pair for pair in texts.items() if state.columns[pair[0]] == "categorical")
-    update = "UPDATE knowledge SET content = ?, key = ?, short_key = ? WHERE number = ?"
+    update = "UPDATE knowledge SET answer = ?, content = ?, key = ?, short_key = ? WHERE number = ?"
     store.connection.executemany(update, changed)
     store.all("DELETE FROM words")
     entries = ((name, key_of(word), word) for name, word in sorted(words))

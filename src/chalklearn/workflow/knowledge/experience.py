@@ -12,7 +12,7 @@ from chalklearn.symbolic.instruction.cells import Cell
 from chalklearn.symbolic.instruction.examples import agrees
 from chalklearn.symbolic.instruction.rules import Row
 from chalklearn.table.names import match_column
-from chalklearn.workflow.knowledge import intake, pieces
+from chalklearn.workflow.knowledge import intake, kinds, pieces
 from chalklearn.workflow.knowledge.answering import Analogies, Answer, answer_row
 from chalklearn.workflow.knowledge.cases import Case, Cases, add_cases, count_repeats
 from chalklearn.workflow.knowledge.intake import Columns, Given
@@ -143,6 +143,6 @@ def declare(store: Store, task: Task | None, categorical: Sequence[str]) -> None
     state.categorical = list(dict.fromkeys([*state.categorical, *categorical]))
     for name in list(state.columns):
         if match_column(name, state.categorical):
-            intake.set_kind(name, "categorical", store)
+            kinds.set_kind(name, "categorical", store)
     if state.task == "regress" and state.columns.get(state.target, "numeric") != "numeric":
         raise ChalkError("table.target_not_numbers", name=state.target)

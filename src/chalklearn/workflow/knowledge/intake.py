@@ -1,9 +1,10 @@
 """From the rows that users give to cells in the knowledge base's own names, kinds and spellings."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from chalklearn.language import ChalkError, listing, say
@@ -24,12 +25,14 @@ from chalklearn.table.intake import as_one_row, as_source, is_pandas
 from chalklearn.table.kinds import Kind, stray_cell
 from chalklearn.table.names import match_column
 from chalklearn.table.target import LARGEST_TARGET
-from chalklearn.workflow.knowledge.cases import Cases, restate
+from chalklearn.workflow.knowledge import kinds
+from chalklearn.workflow.knowledge.cases import Cases
 from chalklearn.workflow.knowledge.store import Store
 
 MOST_COLUMNS = 1_000
 MOST_ROWS = 2_000_000
 FEW_WORDS = 100
+UNSETTLED = ("table.which_decimal", "table.which_date_order")
 
 Columns: TypeAlias = dict[str, list[Cell | None]]
 
@@ -50,6 +53,10 @@ class Given:
 
 
 def given_table(table: Any) -> Given:
+    if isinstance(table, Iterator):  # such as a csv.DictReader
+        table = list(table)
+    if isinstance(table, Mapping) and any(map(np.isscalar, table.values())):
+        return given_row(table)
     source = as_source(table)
     if source.names is None:
         raise ChalkError("workflow.kb_needs_names")
@@ -60,11 +67,14 @@ def given_table(table: Any) -> Given:
     else:
         parts = [source.column(j, name) for j, name in enumerate(source.names)]
     columns, declared = {}, []
-    for name, part in zip(source.names, parts, strict=True):
+    for j, (name, part) in enumerate(zip(source.names, parts, strict=True)):
         if isinstance(part, pl.Series) and part.dtype == pl.Float32:
             part = part.cast(pl.String).cast(pl.Float64)  # 0.1 stays 0.1
         if isinstance(part, pl.Series) and part.dtype in (pl.Enum, pl.Categorical):
             declared.append(name)
+            if is_pandas(table) and table.ndim == 2 and table.iloc[:, j].dtype == "category":
+                cells = table.iloc[:, j]  # whole numbers or truth values are answered as such
+                part = cells if cells.cat.categories.dtype.kind in "ib" else part
         columns[name] = list(part)
     return Given(columns, declared)
 
@@ -72,6 +82,8 @@ def given_table(table: Any) -> Given:
 def given_row(row: Any) -> Given:
     if isinstance(row, Mapping):
         return Given({str(name): [value] for name, value in row.items()})
+    if hasattr(row, "_asdict"):
+        return given_row(row._asdict())
     if not (isinstance(row, pl.DataFrame) or is_pandas(row)):
         raise ChalkError("workflow.kb_needs_names")
     return given_table(as_one_row(row))
@@ -91,11 +103,13 @@ def renamed(given: Given, store: Store, named: Sequence[str]) -> Given:
         if name in names:
             raise ChalkError("table.same_name", name=name)
         names[name] = typed
-    absent = [name for name in known if name not in names]
+    absent = [name for name in known[1:] if name not in names]
     for name in names:
         plain_cells(name, [name])
         if absent and name not in known and (meant := misspelt(name, absent)):
-            raise ChalkError("workflow.kb_misspelt_column", name=name, meant=meant)
+            if meant in store.state.columns:
+                raise ChalkError("workflow.kb_misspelt_column", name=name, meant=meant)
+            raise ChalkError("workflow.kb_misspelt_in_rule", name=name, meant=meant)
     if len({*known, *names}) > MOST_COLUMNS:
         raise ChalkError("workflow.kb_too_many_columns", limit=MOST_COLUMNS)
     declared = [name for name, typed in names.items() if typed in given.declared]
@@ -111,6 +125,8 @@ def read(given: Given, store: Store, cases: Cases) -> Columns:
         try:
             cells = read_cells(name, cells, kind)
         except ChalkError as error:
+            if len(cells) == 1 and error.message.key in UNSETTLED:
+                raise ChalkError("symbolic.told_unclear", word=cells[0]) from None
             if error.message.key != "table.not_a_number":
                 raise
             advice = say("workflow.kb_mend_or_declare", name=name)
@@ -186,19 +202,13 @@ def register(columns: Columns, store: Store) -> None:
     if state.cases and (added := [name for name in filled if name not in state.columns]):
         notice(say("workflow.kb_new_columns", names=listing(added, limit=10)))
     for name, distinct in filled.items():
-        set_kind(name, KINDS[type(next(iter(distinct)))], store)
+        kinds.set_kind(name, KINDS[type(next(iter(distinct)))], store)
     words = (
         (name, key_of(word), word)
         for name, distinct in filled.items()
         for word in distinct
         if isinstance(word, str)
     )
-    store.connection.executemany("INSERT OR IGNORE INTO words VALUES (?, ?, ?)", words)
-
-
-def set_kind(name: str, kind: Kind, store: Store) -> None:
-    before, store.state.columns[name] = store.state.columns.get(name, kind), kind
-    if before != kind:
-        restate(store)
-        if kind == "categorical":
-            notice(say("workflow.kb_now_words", name=name))
+    if store.connection.executemany("INSERT OR IGNORE INTO words VALUES (?, ?, ?)", words).rowcount:
+        for name in filled:
+            kinds.point_out_stray(name, filled[name], store)

@@ -169,5 +169,18 @@ def count_feedback(store: Store, number: int | None, is_right: bool, times: int 
     )
 
 
+def remove(store: Store, numbers: Iterable[int]) -> None:
+    """An induced rule is only marked, so that relearning does not bring it back.
+
+    Removed feedback no longer counts for or against a rule.
+    """
+    chosen, values = "number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers))
+    for used, is_right in store.all(f"SELECT used, is_right FROM trials WHERE {chosen}", values):
+        count_feedback(store, used, is_right, -1)
+    store.all(f"DELETE FROM trials WHERE {chosen}", values)
+    store.all(f"DELETE FROM knowledge WHERE {chosen} AND kind != 'induced'", values)
+    store.all(f"UPDATE knowledge SET is_retracted = 1 WHERE {chosen}", values)
+
+
 def _pieces(store: Store, query: str, *values: Any) -> list[Piece]:
     return [Piece(*row, state=store.state) for row in store.all(query, *values)]  # type: ignore[misc]

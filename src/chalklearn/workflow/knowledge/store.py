@@ -90,7 +90,7 @@ class Store:
     def new_origin(self, verb: Verb, source: str | None = None, detail: str | None = None) -> int:
         time = datetime.now(UTC).isoformat(timespec="seconds")
         query = "INSERT INTO origins (verb, source, detail, time) VALUES (?, ?, ?, ?)"
-        texts = (text and text.encode(errors="replace").decode() for text in (source, detail))
+        texts = map(storable, (source, detail))
         return self.connection.execute(query, (verb, *texts, time)).lastrowid or 0
 
     def add(self, kind: str, origin: int, content: str) -> int:
@@ -106,6 +106,11 @@ class Store:
 
     def last_number(self) -> int:
         return int(self.one("SELECT coalesce(max(number), 0) FROM knowledge")[0])
+
+
+def storable(name: object) -> str | None:
+    """A source may be given as a path or a year, and a file's name may not be valid text."""
+    return None if name is None else str(name).encode(errors="replace").decode()
 
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

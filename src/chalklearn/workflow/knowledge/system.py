@@ -74,9 +74,10 @@ class LearningSystem:
             numbers, partial(changes.observed, numbers, store.state, examples, told, rules)
         )
 
-    def tell(self, rule: str, *, source: str | None = None) -> Told:
+    def tell(self, rule: str | Sequence[str], *, source: str | None = None) -> Told:
         """Checks and stores a rule, or several on a line each. A mistake in one stores none."""
-        if not isinstance(rule, str) or not (texts := split_rules(rule)):
+        text = "\n".join(map(str, rule)) if isinstance(rule, list | tuple) else rule
+        if not isinstance(text, str) or not (texts := split_rules(text)):
             raise ChalkError("symbolic.told_needs_if")
         with self._writing() as store:
             examples = self._cases.examples(store)
@@ -156,11 +157,11 @@ class LearningSystem:
         rules = self._relearn()
         return Change([piece.number for piece in rules], partial(changes.relearned, rules))
 
-    def retract(self, *numbers: int | Iterable[int], source: str | None = None) -> Change:
+    def retract(
+        self, *numbers: int | str | Piece | Iterable[int | str | Piece], source: str | None = None
+    ) -> Change:
         """Takes back these pieces, or all from a source, and whatever was induced from them."""
-        chosen = {
-            int(n) for each in numbers for n in (each if isinstance(each, Iterable) else [each])
-        }
+        chosen = set(teaching.numbers_of(numbers))
         with self._writing() as store:
             chosen.update(teaching.from_source(store, source) if source is not None else ())
             gone = teaching.retract(store, chosen)

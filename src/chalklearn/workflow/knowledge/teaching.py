@@ -1,8 +1,9 @@
 """Storing what is told, derived from a theory, or verified by analogy; and taking pieces back."""
 
-import json
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 from chalklearn.language import ChalkError, listing, say, suggestion
@@ -11,12 +12,13 @@ from chalklearn.symbolic.instruction.binding import bind
 from chalklearn.symbolic.instruction.checking import Checks, check
 from chalklearn.symbolic.instruction.examples import Examples
 from chalklearn.symbolic.instruction.parser import parse_rule
-from chalklearn.workflow.knowledge import pieces
+from chalklearn.workflow.knowledge import kinds, pieces
 from chalklearn.workflow.knowledge.cases import restate
 from chalklearn.workflow.knowledge.pieces import Piece, PieceKind
-from chalklearn.workflow.knowledge.store import Store
+from chalklearn.workflow.knowledge.store import Store, storable
 
 MOST_RULES = 1_000
+MOST_RETRACTED = 10_000_000
 
 
 def tell(
@@ -78,8 +80,24 @@ def keep_inferences(
     return numbers
 
 
+def numbers_of(given: object) -> Iterable[int]:
+    """Of a number, a piece, text such as #7 or 7-12, or several of those."""
+    if isinstance(given, Piece):
+        return [given.number]
+    if isinstance(given, Integral) and not isinstance(given, bool):
+        return [int(given)]
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        return [number for each in given for number in numbers_of(each)]
+    found = re.fullmatch(r"#?(\d{1,15})(?: ?[-–~] ?#?(\d{1,15}))?", str(given))
+    numbers = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+    if not 0 < len(numbers) <= MOST_RETRACTED:
+        raise ChalkError("workflow.kb_bad_number", value=str(given))
+    return numbers
+
+
 def from_source(store: Store, source: str) -> list[int]:
     query = "SELECT number FROM knowledge JOIN origins USING (origin) WHERE source = ?"
+    source = storable(source) or ""
     if found := store.all(query, source):
         return [number for (number,) in found]
     names = store.all("SELECT DISTINCT source FROM origins WHERE source IS NOT NULL")
@@ -88,24 +106,22 @@ def from_source(store: Store, source: str) -> list[int]:
 
 
 def retract(store: Store, numbers: Collection[int]) -> list[Piece]:
-    """An induced rule is only marked, so that relearning does not bring it back.
-
-    Retracted feedback no longer counts for or against a rule.
-    """
+    """The pieces as they were."""
     found = pieces.numbered(store, numbers)
     if lacking := sorted(set(numbers) - {piece.number for piece in found}):
         raise ChalkError(
             "workflow.kb_no_piece", numbers=listing([f"#{n}" for n in lacking], limit=10)
         )
-    chosen, values = "number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers))
-    for used, is_right in store.all(f"SELECT used, is_right FROM trials WHERE {chosen}", values):
-        pieces.count_feedback(store, used, is_right, -1)
-    store.all(f"DELETE FROM trials WHERE {chosen}", values)
-    store.all(f"DELETE FROM knowledge WHERE {chosen} AND kind != 'induced'", values)
-    store.all(f"UPDATE knowledge SET is_retracted = 1 WHERE {chosen}", values)
+    pieces.remove(store, numbers)
     store.all("DELETE FROM origins WHERE origin NOT IN (SELECT origin FROM knowledge)")
-    if cases := sum(piece.kind == "case" for piece in found):
-        store.state = replace(store.state, cases=store.state.cases - cases)  # `found` keeps the old
+    if cases := [piece for piece in found if piece.kind == "case"]:
+        old = store.state  # which `found` keeps
+        store.state = state = replace(old, cases=old.cases - len(cases))
+        had_words = kinds.with_words(store)
         present = restate(store)
-        store.state.columns = {n: kind for n, kind in store.state.columns.items() if n in present}
+        state.columns = {name: kind for name, kind in old.columns.items() if name in present}
+        for name in had_words:
+            kinds.reconsider(name, store)
+        if not state.cases:
+            state.answer_type, state.has_seen_table = None, False
     return found

@@ -1,5 +1,8 @@
 """The working of an answer: each kind of knowledge that was tried, in order."""
 
+from collections.abc import Callable
+from functools import partial
+
 from chalklearn.language import Message, Value, listing, percent, say
 from chalklearn.symbolic.instruction.cells import shown
 from chalklearn.symbolic.instruction.explain import MOST_SHOWN, VERDICTS, on_row, row_words
@@ -10,8 +13,8 @@ from chalklearn.working import Block, Section, Sentence, Table, Working
 STEPS = {"remembered": 1, "told": 2, "derived": 2, "induced": 3, "analogy": 4, "unknown": 4}
 
 
-def explain_answer(answer: Answer) -> Working:
-    return Working(say("workflow.kb_answer_title"), [*verdict(answer), *steps(answer)])
+def explain_answer(answer: Answer, full: bool) -> Working:
+    return Working(say("workflow.kb_answer_title"), [*verdict(answer), *steps(answer, full)])
 
 
 def summarise(answer: Answer) -> Working:
@@ -44,12 +47,12 @@ def answer_words(answer: Answer) -> Message:
     )
 
 
-def steps(answer: Answer) -> list[Section]:
-    parts = [
+def steps(answer: Answer, full: bool = False) -> list[Section]:
+    parts: list[tuple[str, Message, Callable[[Answer], list[Block]]]] = [
         ("memory", say("workflow.kb_step_memory"), _memory),
         ("taught", say("workflow.kb_step_taught"), _taught),
         ("induced", say("workflow.kb_step_induced"), _induced),
-        ("analogy", say("workflow.kb_step_analogy"), _analogy),
+        ("analogy", say("workflow.kb_step_analogy"), partial(_analogy, full=full)),
     ]
     return [
         Section(f"kb-{id}", title, make(answer))
@@ -58,6 +61,8 @@ def steps(answer: Answer) -> list[Section]:
 
 
 def _memory(answer: Answer) -> list[Block]:
+    if not answer.state.cases:
+        return [Sentence(say("workflow.kb_no_cases_yet"))]
     if not (found := answer.recalled):
         return [Sentence(say("workflow.kb_no_such_case", count=answer.state.cases))]
     if len(found.latest) == 1:
@@ -136,12 +141,12 @@ def _induced(answer: Answer) -> list[Block]:
     return [*blocks, Sentence(reason)]
 
 
-def _analogy(answer: Answer) -> list[Block]:
+def _analogy(answer: Answer, full: bool) -> list[Block]:
     if answer.analogy is None:
         return [Sentence(say("workflow.kb_none_to_compare"))]
     if isinstance(answer.analogy, Message):
         return [Sentence(answer.analogy)]
-    return list(answer.analogy.working.blocks)
+    return list(answer.analogy.explain(full=full).blocks)
 
 
 def _rules(id: str, tried: list[Tried], answer: Answer) -> Table:
