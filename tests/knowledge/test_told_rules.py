@@ -57,6 +57,8 @@ def test_a_rule_as_people_type_it(golf, typed):
             "if not (a = 1 and b < 2) and notes = x then t = 1",
             [["a≠1", "notes=x"], ["b≥2", "notes=x"]],
         ),
+        ("if h is not between 1 and 5 then t = 1", [["h<1"], ["h>5"]]),
+        ("若h不在1到5之间则t=1", [["h<1"], ["h>5"]]),
         ("if 60 < h <= 75 then t = 1", [["h>60", "h≤75"]]),
         ("if h between 1 and 5 and d = R&D then t = 1", [["h≥1", "h≤5", "d=R&D"]]),
         ("if a = 1 or b = 2 and c = 3 then t = 1", [["a=1"], ["b=2", "c=3"]]),

@@ -32,7 +32,7 @@ IN_WORDS: dict[Sign, str] = {
 }
 IN_CHARACTERS: dict[Sign, str] = {"≠": "不是|不为|不属于|∉", "=": "是|(?<![行作成])为|属于|∈"}
 SYMBOL = "|".join(SPELLINGS.values())
-BETWEEN = r"(?<= )(is )?between(?= )|介于|在(?= *-?[0-9][^=<>]{1,40}之间)"
+BETWEEN = r"(?<= )(is )?(not )?between(?= )|不?介于|不?在(?= *-?[0-9][^=<>]{1,40}之间)"
 WORD = f"{BETWEEN}|(?<= )({'|'.join(IN_WORDS.values())})\\b|{'|'.join(IN_CHARACTERS.values())}"
 IF = r"(if|when)\b|如果|假如|若|当(?=.*时 *[,，])"
 ARROW = r"→|->|⇒|=>(?=[^=<>]+=[^=<>]+$)(?!.*(then|那么|则|→|⇒))"
@@ -55,7 +55,7 @@ TERMINALS = {
     # sunny or rainy: no comparison follows the "or"
     "_OR_VALUE.4": rf"({OR}|、)(?= *+({QUOTED}|{START}((?!(?<=[^ ]) *({SYMBOL}|{WORD})){PART})+?)"
     rf" *($|\)|{THEN}|{AND}|{OR}|{COMMA}))",
-    "_BETWEEN.3": BETWEEN,
+    "BETWEEN.3": BETWEEN,
     "SIGN.2": f"{SYMBOL}|{WORD}",
     "LOW.2": rf"[-+]?[0-9][0-9.,/-]*%?(?= *([<>]=?|[≤≥]) *([^\W\d]|{PART}+?[<>≤≥]))",
     # A word such as 为 may be part of a name, so a symbol is looked for first, and then a space.
@@ -75,7 +75,7 @@ start: _IF? either _THEN (NAME SIGN VALUE | BARE)
      | NAME SIGN /[{(\[]/ ITEM (/[,;、]/ ITEM)* /[})\]]/ -> several
      | LOW SIGN NAME SIGN VALUE -> chain
      | LOW SIGN BARE -> chain
-     | NAME _BETWEEN LIMIT _TO VALUE -> between
+     | NAME BETWEEN LIMIT _TO VALUE -> between
 %ignore " "
 """
 # One character for one, so that places in the text do not move.

@@ -172,9 +172,10 @@ class _Builder(Transformer_NonRecursive[Token, Alternatives]):
         return [[first, *(self.comparison([name, *rest])[0] if rest else ())]]
 
     def between(self, parts: list[Token]) -> Alternatives:
-        name, low, high = map(self.word, parts)
+        name, between, low, high = map(self.word, parts)
         high = high._replace(text=high.text.removesuffix("之间").rstrip())
-        return [[Test(name, "≥", (low,)), Test(name, "≤", (high,))]]
+        within = [[Test(name, "≥", (low,)), Test(name, "≤", (high,))]]
+        return self.negation([within]) if _match("(is )?not|不", between.text) else within
 
     def either(self, parts: list[Alternatives]) -> Alternatives:
         _check_count(sum(map(len, parts)))
