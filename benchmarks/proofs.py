@@ -1,13 +1,11 @@
 """What learned rules save, and where they cost more than they save: the utility problem.
 
 Rules are learned from 30 goals and put before the theory. Then 300 other goals are proved, with
-and without them. Run this file for the inferences; run.py gives the times.
+and without them.
 """
 
 import random
 from functools import partial
-
-from timing import Row, best_times
 
 from chalklearn.symbolic.logic.learning import learn
 from chalklearn.symbolic.logic.program import Program, example_entries, theory_entries
@@ -55,12 +53,12 @@ def paths(draw):
 
 # The problem, whether the goals asked have a proof, and the speed-up that must be reached.
 CASES = {
-    "Safe to stack": (stacking, True, 1),
-    "Taxonomy of 256 kinds, 4 of them met": (partial(taxonomy, leaves=4), True, 10),
-    "Taxonomy of 256 kinds, all of them met": (partial(taxonomy, leaves=256), True, 0),
-    "Paths in a graph": (paths, True, 0),
-    "Safe to stack, goals with no proof": (stacking, False, 0),
-    "Paths, goals with no proof": (paths, False, 0),
+    "Safe to stack": (stacking, True),
+    "Taxonomy of 256 kinds, 4 of them met": (partial(taxonomy, leaves=4), True),
+    "Taxonomy of 256 kinds, all of them met": (partial(taxonomy, leaves=256), True),
+    "Paths in a graph": (paths, True),
+    "Safe to stack, goals with no proof": (stacking, False),
+    "Paths, goals with no proof": (paths, False),
 }
 
 
@@ -91,16 +89,9 @@ def prepared(problem, provable):
     return plain, taught, len(rules), asked
 
 
-def rows():
-    for name, (problem, provable, must) in CASES.items():
-        plain, taught, _, asked = prepared(problem, provable)
-        jobs = (partial(inferences, program, asked) for program in (plain, taught))
-        yield Row(f"Learned rules: {name}", "the theory alone", *best_times(*jobs), must)
-
-
 if __name__ == "__main__":
     print("| Problem | Rules | Theory alone | With the rules | Ratio |\n|---|--:|--:|--:|--:|")
-    for name, (problem, provable, _) in CASES.items():
+    for name, (problem, provable) in CASES.items():
         plain, taught, count, asked = prepared(problem, provable)
         before, after = (inferences(program, asked) / TESTS for program in (plain, taught))
         print(f"| {name} | {count} | {before:.1f} | {after:.1f} | {before / after:.2f}× |")

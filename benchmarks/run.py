@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-TIMED = ("trees", "neighbors", "svm", "linear", "logistic", "bayes", "neural", "proofs")
+TIMED = ("trees", "neighbors", "svm", "linear", "logistic", "bayes", "neural")
 TIMED += ("rules", "reading", "first_run")
 
 

@@ -27,7 +27,7 @@ Result: TypeAlias = Working | dict[str, Any] | str | None
 
 def show(result: Result, lang: str) -> None:
     """Prints what a command returned: a Working, JSON data, or the text of a CSV file."""
-    encoding, is_terminal = sys.stdout.encoding, sys.stdout.isatty()
+    encoding, is_terminal = sys.stdout.encoding or "utf-8", sys.stdout.isatty()
     if isinstance(result, Working):
         from chalklearn.working.render.text import print_working
 
