@@ -71,7 +71,7 @@ def test_format_1_opens_whole(path):
     shutil.copy(Path(__file__).parent / "stored" / "format-1.kb", path)
     system = ck.LearningSystem(path)
     assert system.target == "游玩"
-    assert system.counts() == COUNTS
+    assert system.counts() == COUNTS | {"finding": 0}
     for row, value, source in ASKED:
         answer = system.ask(row)
         assert (answer.value, answer.source) == (value, source)

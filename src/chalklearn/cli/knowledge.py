@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from chalklearn.workflow.knowledge.system import LearningSystem
 
 Task = Literal["classify", "regress"]
-Kind = Literal["case", "told", "derived", "induced", "fact", "reference"]
+Kind = Literal["case", "told", "derived", "induced", "fact", "reference", "finding"]
 Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 

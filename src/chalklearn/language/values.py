@@ -41,9 +41,16 @@ class Listing:
     more: int = 0
 
 
+@dataclass(frozen=True)
+class Translated:
+    """Words that a file keeps in each language, so that they outlive the catalogue's keys."""
+
+    texts: Mapping[str, str]
+
+
 # A str is the user's own text and is never translated. A float is a plain Number.
 # None is an empty cell.
-Value: TypeAlias = str | int | float | date | Number | Message | Listing | None
+Value: TypeAlias = str | int | float | date | Number | Message | Listing | Translated | None
 
 
 def say(key: str, /, **values: Value) -> Message:

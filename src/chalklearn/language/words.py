@@ -9,7 +9,7 @@ from string import Formatter
 
 from chalklearn.language.catalogue import template
 from chalklearn.language.numbers import number_text
-from chalklearn.language.values import Listing, Message, Number, Value
+from chalklearn.language.values import Listing, Message, Number, Translated, Value
 
 LANGUAGES = ("en", "zh")
 
@@ -38,6 +38,8 @@ def to_words(value: Value, lang: str, escape: Callable[[str], str] = str) -> str
                 escape(text) + ("" if name is None else _field(values[name], forms, lang, escape))
                 for text, name, forms, _ in Formatter().parse(template(key, lang))
             )
+        case Translated(texts):
+            return escape(texts[lang])
         case Listing():
             return _joined(value, lang, escape)
         case Number():

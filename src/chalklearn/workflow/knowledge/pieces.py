@@ -7,7 +7,15 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias, get_args
 
-from chalklearn.language import Message, Value, resolve_language, say, to_words
+from chalklearn.language import (
+    LANGUAGES,
+    Message,
+    Translated,
+    Value,
+    resolve_language,
+    say,
+    to_words,
+)
 from chalklearn.symbolic.instruction.cells import cell_of, shown
 from chalklearn.symbolic.instruction.explain import row_words
 from chalklearn.symbolic.instruction.rules import Rule
@@ -15,7 +23,7 @@ from chalklearn.table.names import match_column
 from chalklearn.workflow.knowledge.cases import row_of
 from chalklearn.workflow.knowledge.store import State, Store, Verb
 
-PieceKind: TypeAlias = Literal["case", "told", "derived", "induced", "fact", "reference"]
+PieceKind: TypeAlias = Literal["case", "told", "derived", "induced", "fact", "reference", "finding"]
 PIECE_KINDS: tuple[PieceKind, ...] = get_args(PieceKind)
 LEAST_MISSES = 3  # before a rule can be set aside
 
@@ -68,6 +76,9 @@ class Piece:
         target = self.state.target
         if self.kind in ("told", "induced"):
             return self.rule.words(target)
+        if self.kind == "finding":
+            stored = json.loads(self.content)
+            return Translated({lang: stored[lang] for lang in LANGUAGES})
         if self.answer is None:
             return self.content
         answer = shown(cell_of(self.answer, self.state.columns[target]))
@@ -80,6 +91,7 @@ class Piece:
             "feedback": say("workflow.kb_from_feedback"),
             "tell": say("workflow.kb_from_tell"),
             "derive": say("workflow.kb_from_derive"),
+            "discover": say("workflow.kb_from_discover"),
             "analogize": say("workflow.kb_from_analogize"),
         }.get(self.verb)
         how = how or say("workflow.kb_from_induce", **json.loads(self.detail or "{}"))

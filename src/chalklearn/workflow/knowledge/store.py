@@ -31,7 +31,9 @@ FORMAT_1 = (
 )
 LAYOUT = Layout(say("workflow.kb_file"), int.from_bytes(b"CHKB"), [FORMAT_1])
 
-Verb: TypeAlias = Literal["observe", "feedback", "tell", "derive", "induce", "analogize"]
+Verb: TypeAlias = Literal[
+    "observe", "feedback", "tell", "derive", "induce", "analogize", "discover"
+]
 
 
 @dataclass

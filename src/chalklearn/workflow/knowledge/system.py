@@ -16,6 +16,7 @@ from chalklearn.symbolic.database import Database
 from chalklearn.symbolic.instruction.binding import doubts
 from chalklearn.symbolic.instruction.explain import findings
 from chalklearn.symbolic.instruction.parser import split_rules
+from chalklearn.symbolic.instruction.rules import Rule
 from chalklearn.table.kinds import Kind
 from chalklearn.table.names import match_column
 from chalklearn.workflow.knowledge import experience, induction, intake, pieces, teaching
@@ -213,6 +214,12 @@ class LearningSystem:
 
     def __repr__(self) -> str:
         return f"LearningSystem({self._database.path!r}, target={self.target!r})"
+
+    def _keep_findings(
+        self, findings: Sequence[tuple[Mapping[str, Any], Rule | None]], source: str | None
+    ) -> list[int]:
+        with self._writing() as store:
+            return teaching.keep_findings(store, findings, source)
 
     def _open(self, target: str | None, task: Task | None, categorical: Sequence[str]) -> None:
         path = self._database.path

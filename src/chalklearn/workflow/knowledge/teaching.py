@@ -1,21 +1,23 @@
 """Storing what is told, derived from a theory, or verified by analogy; and taking pieces back."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 from chalklearn.language import ChalkError, listing, say, suggestion
-from chalklearn.progress import progress
+from chalklearn.progress import notice, progress
 from chalklearn.symbolic.instruction.binding import bind
 from chalklearn.symbolic.instruction.checking import Checks, check
-from chalklearn.symbolic.instruction.examples import Examples
+from chalklearn.symbolic.instruction.examples import Examples, agrees
 from chalklearn.symbolic.instruction.parser import parse_rule
+from chalklearn.symbolic.instruction.regions import shared_row
+from chalklearn.symbolic.instruction.rules import Rule
 from chalklearn.workflow.knowledge import kinds, pieces
 from chalklearn.workflow.knowledge.cases import restate
 from chalklearn.workflow.knowledge.pieces import Piece, PieceKind
-from chalklearn.workflow.knowledge.store import Store, storable
+from chalklearn.workflow.knowledge.store import Store, storable, to_json
 
 MOST_RULES = 1_000
 MOST_RETRACTED = 10_000_000
@@ -49,6 +51,33 @@ def tell(
         progress(say("workflow.kb_checking"), done / len(texts))
     _check_room(len(pieces.taught(store)))
     return told
+
+
+def keep_findings(
+    store: Store,
+    findings: Sequence[tuple[Mapping[str, Any], Rule | None]],
+    source: str | None,
+) -> list[int]:
+    """Each finding, and the rule that comes with it, unless that contradicts a told one."""
+    origin, numbers = store.new_origin("discover", source), []
+    for finding, rule in findings:
+        content = to_json(finding)
+        numbers.append(store.find("finding", content) or store.add("finding", origin, content))
+        if rule is None:
+            continue
+        earlier = {p.number: p.rule for p in pieces.of_kind(store, "told") if p.verb == "tell"}
+        clashes = (
+            number
+            for number, other in earlier.items()
+            if not agrees(rule.answer, other.answer) and shared_row(rule, other) is not None
+        )
+        if clash := next(clashes, None):
+            notice(say("workflow.kb_finding_clashes", number=numbers[-1], rule=clash))
+        else:
+            content = rule.to_json()
+            numbers.append(store.find("told", content) or store.add("told", origin, content))
+    _check_room(len(pieces.taught(store)))
+    return numbers
 
 
 def keep_derived(store: Store, rule: str, theory: str, source: str | None) -> int:

@@ -7,7 +7,7 @@ from datetime import date
 from numbers import Integral
 from typing import Any
 
-from chalklearn.language import Listing, Message, Number, Value, to_words
+from chalklearn.language import Listing, Message, Number, Translated, Value, to_words
 from chalklearn.working.blocks import (
     Block,
     Formula,
@@ -45,6 +45,8 @@ def value_data(value: Value, lang: str) -> Json | None:
             return None
         case Message(key, values):
             exact = {"key": key, "values": {k: value_data(v, lang) for k, v in values.items()}}
+        case Translated(texts):
+            return dict(texts)
         case Listing(items, joiner, more):
             exact = {"items": _values(items, lang), "joiner": joiner, "more": int(more)}
         case Number():

@@ -14,6 +14,7 @@ KINDS = {
     "induced": say("workflow.kb_induced_rules"),
     "fact": say("workflow.kb_facts"),
     "reference": say("workflow.kb_references"),
+    "finding": say("workflow.kb_findings"),
 }
 STATUSES = {
     "active": say("workflow.kb_active"),
