@@ -46,7 +46,7 @@ def value_data(value: Value, lang: str) -> Json | None:
         case Message(key, values):
             exact = {"key": key, "values": {k: value_data(v, lang) for k, v in values.items()}}
         case Translated(texts):
-            return dict(texts)
+            exact = {"value": texts[lang]}
         case Listing(items, joiner, more):
             exact = {"items": _values(items, lang), "joiner": joiner, "more": int(more)}
         case Number():
