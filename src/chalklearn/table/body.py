@@ -11,7 +11,7 @@ from chalklearn.table.footer import without_footer
 from chalklearn.table.header import Header, check_unique
 from chalklearn.table.source import Log, at_cell
 
-_ROW = "row"
+ROW = "row"
 
 
 @dataclass(frozen=True)
@@ -38,40 +38,52 @@ def text_grid(columns: Iterable[Iterable[str]]) -> pl.DataFrame:
 
 def find_body(grid: pl.DataFrame, header: Header, log: Log) -> Body:
     """The data in `grid`, whose columns are named 1, 2, … and which starts under the header."""
-    used = [c.name for c in grid if int(c.name) in header.names or not _is_blank(c).all()]
+    used = [c.name for c in grid if int(c.name) in header.names or not is_blank(c).all()]
     if not used or grid.is_empty():
         raise ChalkError("table.no_rows", row=header.row)
-    grid = grid[used].with_row_index(_ROW, header.first_data_row)
+    grid = grid[used].with_row_index(ROW, header.first_data_row)
     grid = _without_empty_rows(grid, log)
     grid = _without_repeated_header(grid, header, log)
     grid = without_footer(grid, log)
     if grid.is_empty():
         raise ChalkError("table.no_rows", row=header.row)
+    positions = name_columns(used, header, log)
+    frame = pl.DataFrame([grid[str(at)].alias(name) for name, at in positions.items()])
+    return Body(frame, grid[ROW], positions)
+
+
+def name_columns(used: Iterable[str], header: Header, log: Log) -> dict[str, int]:
+    """Each of these columns of a grid: its name → its number in the file."""
     names = {int(key): header.name(int(key)) for key in used}
     check_unique(names, header.row)
     # A first column with no name is the row number that pandas and R write.
     unnamed = [name for position, name in list(names.items())[1:] if position not in header.names]
     if header.row and unnamed:
         log.notice(say("table.unnamed_columns", names=listing(unnamed, limit=6)))
-    positions = {name: position for position, name in names.items()}
-    frame = pl.DataFrame([grid[str(at)].alias(name) for name, at in positions.items()])
-    return Body(frame, grid[_ROW], positions)
+    return {name: position for position, name in names.items()}
 
 
-def _is_blank(cells: pl.Series) -> pl.Series:
+def is_blank(cells: pl.Series) -> pl.Series:
     return gaps.trimmed(cells).fill_null("") == "" if cells.dtype == pl.String else cells.is_null()
 
 
-def _without_empty_rows(grid: pl.DataFrame, log: Log) -> pl.DataFrame:
+def empty_rows(grid: pl.DataFrame) -> pl.Series:
+    """Their numbers, which the grid has in its first column."""
     empty = grid
     # Numbers are quicker to test than text, and one full column settles the matter.
     for column in sorted(grid.get_columns()[1:], key=lambda column: column.dtype == pl.String):
-        blank = _is_blank(empty[column.name])
+        blank = is_blank(empty[column.name])
         if not blank.any():
-            return grid
+            return grid[ROW].clear()
         empty = empty if blank.all() else empty.filter(blank)
-    grid = grid.filter(~pl.col(_ROW).is_in(empty[_ROW].implode()))
-    between = empty[_ROW].filter(empty[_ROW] < (grid[_ROW].last() or 0)).to_list()
+    return empty[ROW]
+
+
+def _without_empty_rows(grid: pl.DataFrame, log: Log) -> pl.DataFrame:
+    if (empty := empty_rows(grid)).is_empty():
+        return grid
+    grid = grid.filter(~pl.col(ROW).is_in(empty.implode()))
+    between = empty.filter(empty < (grid[ROW].last() or 0)).to_list()
     if between:
         # In a table of one column, an empty row may have been meant as a missing value.
         report = log.notice if grid.width == 2 else log.note
@@ -91,6 +103,6 @@ def _without_repeated_header(grid: pl.DataFrame, header: Header, log: Log) -> pl
             return grid
     if any(header.names[int(column.name)] in column.filter(~again) for column in named):
         return grid  # a name is also one of its column's categories
-    rows = grid[_ROW].filter(again).to_list()
+    rows = grid[ROW].filter(again).to_list()
     log.notice(say("table.repeated_header", count=len(rows), rows=listing(rows, limit=6)))
     return grid.filter(~again)

@@ -48,7 +48,7 @@ def type_columns(
             values = finite(column, place)
         elif column.kind == "categorical":
             values = _one_spelling(column, options.keep_case, source.log)
-            if wanted[name] is None and not source.declared:
+            if wanted[name] is None and not source.declares(name):
                 remarks.on_text(column, source.log)
         else:
             given = options.date_order if column.kind == "date" else options.decimal
@@ -77,7 +77,7 @@ def _examine(
         return column if dtype == pl.Date else column.cast(pl.Datetime("us"))
     if dtype == pl.Enum and kind in (None, "categorical"):
         return column
-    default: Kind | None = "categorical" if source.declared else None
+    default: Kind | None = "categorical" if source.declares(column.name) else None
     found = survey(as_text(column), kind or default, options.missing, options.decimal)
     # Only a model asks for numbers or dates, and it would have no use for categories.
     return replace(found, advice=IN_FILE_FOR_MODEL) if kind in ("numeric", "date") else found
@@ -102,7 +102,7 @@ def _sole(given: str | None, shown: set[str], rivals: Sequence[str]) -> set[str]
     return held if len(held) == 1 else set()
 
 
-def _suspect_spellings(distinct: pl.Series) -> list[str]:
+def suspect_spellings(distinct: pl.Series) -> list[str]:
     """Every category that may be another's spelling. Polars narrows down a long list."""
     distinct = distinct.drop_nulls()
     if len(distinct) <= _FEW:
@@ -118,20 +118,26 @@ def _suspect_spellings(distinct: pl.Series) -> list[str]:
 def _one_spelling(column: Survey, keep_case: bool, log: Log) -> pl.Series:
     """The column with `Yes`, `yes` and `YES` all in their commonest spelling."""
     assert column.distinct is not None
-    cells, suspects = column.cells, _suspect_spellings(column.distinct)
+    cells, suspects = column.cells, suspect_spellings(column.distinct)
     chosen = commonest_spellings(dict.fromkeys(suspects, 0), keep_case)
     if any(text != usual for text, usual in chosen.items()):  # only now is counting worth while
         counts = cells.filter(cells.is_in(suspects)).alias("text").value_counts()
         chosen = commonest_spellings(dict(counts.iter_rows()), keep_case)
+    changed = respellings(cells.name, chosen, log)
+    return cells.replace(changed) if changed else cells
+
+
+def respellings(name: str, chosen: Mapping[str, str], log: Log) -> dict[str, str]:
+    """Those of the chosen spellings that change a cell. The log is told of them."""
     changed = {text: usual for text, usual in chosen.items() if text != usual}
     # An accent that was stored as a separate character looks the same after the change.
     visible = {text: usual for text, usual in changed.items() if normalize("NFC", text) != usual}
     if visible:
         pairs = [say("table.read_as", text=text, usual=usual) for text, usual in visible.items()]
         shown = listing(pairs, "semicolon", limit=6)
-        log.notice(say("table.spellings_merged", column=cells.name, changes=shown))
-    remarks.on_lookalikes(cells.name, set(chosen.values()), log)
-    return cells.replace(changed) if changed else cells
+        log.notice(say("table.spellings_merged", column=name, changes=shown))
+    remarks.on_lookalikes(name, set(chosen.values()), log)
+    return changed
 
 
 def _without_missing(values: pl.Series, options: ReadOptions) -> pl.Series:

@@ -70,13 +70,24 @@ def read_delimited(path: Path, request: Request) -> RawTable:
 
 
 def _read_any(text: str, request: Request, log: Log) -> RawTable:
-    separator = _separator(text, request.options, log)
-    records = list(_records(io.StringIO(text, newline=""), separator))
-    header = _header(records, request, log)
-    width = _width(records, header)
-    rows = records[header.first_data_row - 1 :]
+    separator = separator_of(text, request.options, log)
+    records = list(records_of(io.StringIO(text, newline=""), separator))
+    header = header_of(records, request, log)
+    width = width_of(records, header)
+    first = header.first_data_row
+    grid, short = grid_of(records[first - 1 :], first, header, width)
+    body = find_body(unguard(grid) if "'" in text or '="' in text else grid, header, log)
+    if short := body.rows.filter(body.rows.is_in(short)).to_list():
+        log.notice(say("table.short_rows", count=len(short), rows=listing(short, limit=6)))
+    return RawTable(body.frame, body.place, lambda: body.frame, log, assume_point=separator != ";")
+
+
+def grid_of(
+    rows: Sequence[Sequence[str]], first: int, header: Header, width: int
+) -> tuple[pl.DataFrame, list[int]]:
+    """The rows, numbered from `first`, as columns of text; and the numbers of the short ones."""
     short = []
-    for number, record in enumerate(rows, header.first_data_row):
+    for number, record in enumerate(rows, first):
         for position, cell in enumerate(record[width:], width + 1):
             if gaps.trim(cell):
                 place = at_cell(number, position)
@@ -84,23 +95,19 @@ def _read_any(text: str, request: Request, log: Log) -> RawTable:
         if len(record) < max(header.names, default=0) and any(map(gaps.trim, record)):
             short.append(number)
     padded = zip_longest([""] * width, *rows, fillvalue="")
-    grid = text_grid(column[1:] for column in islice(padded, width))
-    body = find_body(_unguard(grid) if "'" in text or '="' in text else grid, header, log)
-    if short := body.rows.filter(body.rows.is_in(short)).to_list():
-        log.notice(say("table.short_rows", count=len(short), rows=listing(short, limit=6)))
-    return RawTable(body.frame, body.place, lambda: body.frame, log, assume_point=separator != ";")
+    return text_grid(column[1:] for column in islice(padded, width)), short
 
 
 def _read_regular(data: Path | bytes, request: Request, log: Log) -> RawTable:
     with io.TextIOWrapper(_opened(data), encoding="utf-8-sig", newline="") as file:
         start = file.read(LARGE)
-        separator = _separator(start, request.options, log)
+        separator = separator_of(start, request.options, log)
         if is_binary(start) or separator == " " or not separator.isascii():
             raise _Irregular
         file.seek(0)
-        top = list(islice(_records(file, separator), 2 * ROWS_SEARCHED))
-    header = _header(top, request, log)
-    keys = [str(position) for position in range(1, _width(top, header) + 1)]
+        top = list(islice(records_of(file, separator), 2 * ROWS_SEARCHED))
+    header = header_of(top, request, log)
+    keys = [str(position) for position in range(1, width_of(top, header) + 1)]
     sample = top[header.first_data_row - 1 :]
     dtypes = _plain_columns(sample, header, request, separator)
     has_whole = pl.Int64 in dtypes.values()
@@ -126,9 +133,9 @@ def _read_regular(data: Path | bytes, request: Request, log: Log) -> RawTable:
             glob=False,
         )
         # Polars does not take a quotation mark that follows a space as one.
-        if quoted and _columns_starting(grid, ' "'):
+        if quoted and columns_starting(grid, ' "'):
             raise _Irregular
-        return _unguard(grid) if quoted else grid
+        return unguard(grid) if quoted else grid
 
     try:
         grid = read(dtypes)
@@ -179,7 +186,7 @@ def _plain_columns(
     return dtypes
 
 
-def _separator(text: str, options: ReadOptions, log: Log) -> str:
+def separator_of(text: str, options: ReadOptions, log: Log) -> str:
     hint = _HINT.match(text)
     separator = options.separator or (hint[1] if hint else find_separator(text))
     shown: dict[str, Value] = {"\t": say("table.tab"), " ": say("table.space")}
@@ -187,38 +194,39 @@ def _separator(text: str, options: ReadOptions, log: Log) -> str:
     return separator
 
 
-def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def records_of(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[list[str]]:
     """Each row's cells. The line `sep=;`, which is meant for Excel, counts as an empty row."""
-    hinted = ("" if not at and _HINT.match(line) else line for at, line in enumerate(lines))
+    numbered = enumerate(lines, first)
+    hinted = ("" if at == 1 and _HINT.match(line) else line for at, line in numbered)
     reader = csv.reader(hinted, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
+    line = first
     try:
         for record in reader:
             yield record
-            line = reader.line_num + 1
+            line = reader.line_num + first
     except csv.Error:
         raise ChalkError("table.bad_quotes", line=line, limit=csv.field_size_limit()) from None
 
 
-def _header(records: Sequence[Sequence[str]], request: Request, log: Log) -> Header:
+def header_of(records: Sequence[Sequence[str]], request: Request, log: Log) -> Header:
     header = find_header(records, request.options, request.expected, log)
-    names = _unguard(text_grid([header.names.values()])).to_series()
+    names = unguard(text_grid([header.names.values()])).to_series()
     return replace(header, names=dict(zip(header.names, names, strict=True)))
 
 
-def _width(records: Sequence[Sequence[str]], header: Header) -> int:
+def width_of(records: Sequence[Sequence[str]], header: Header) -> int:
     """The most cells that a row may have."""
     if not header.row:
         return max(map(len, records))
     return max(len(records[header.row - 1]), *header.names)
 
 
-def _unguard(grid: pl.DataFrame) -> pl.DataFrame:
-    marked = _columns_starting(grid, "'", "=")
+def unguard(grid: pl.DataFrame) -> pl.DataFrame:
+    marked = columns_starting(grid, "'", "=")
     return grid.with_columns(guard.unguarded(pl.col(marked))) if marked else grid
 
 
-def _columns_starting(grid: pl.DataFrame, *signs: str) -> list[str]:
+def columns_starting(grid: pl.DataFrame, *signs: str) -> list[str]:
     """The columns in which some text starts with one of these."""
     text = pl.col(pl.String)
     found = (grid.select(text.str.starts_with(sign).any()) for sign in signs)

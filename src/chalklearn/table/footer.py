@@ -5,7 +5,7 @@ A grid's first column holds the number of each row in the file.
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,10 +14,10 @@ import polars as pl
 from chalklearn.language import listing, say
 from chalklearn.table import gaps
 from chalklearn.table.kinds import survey
-from chalklearn.table.numbers import looks_numeric
+from chalklearn.table.numbers import MARKS, looks_numeric
 from chalklearn.table.source import Log
 
-_ROWS_SEARCHED = 30
+FOOTER_ROWS = 30
 _CAPTION = re.compile(
     r"(notes?|sources?|remarks?|注|备注|说明|(数据|资料)?来源"
     r"|(制表|填表|填报|审核|复核|审批|批准|负责|经办|录入|统计|打印)(人|员|单位|日期|时间)?"
@@ -94,19 +94,44 @@ class _Row:
         return not all(map(looks_numeric, others))
 
 
-def without_footer(grid: pl.DataFrame, log: Log) -> pl.DataFrame:
-    """The grid less its footer. Rows that may be summaries, but are not shown to be, stay."""
+@dataclass(frozen=True)
+class _Table:
+    """`grid` has its last rows, and `earlier` reads any others again, a part at a time."""
+
+    grid: pl.DataFrame
+    earlier: Callable[[], Iterable[pl.DataFrame]]
+
+    def parts(self, above: _Row | None = None) -> Iterator[pl.DataFrame]:
+        yield from self.earlier()
+        yield self.grid.head(above.index) if above else self.grid
+
+    def data(self, first: _Row) -> Iterator[pl.DataFrame]:
+        """What a footer that starts with this row would sum up."""
+        return (part.filter(~_says(part[first.key], _SUMS + _MEANS)) for part in self.parts(first))
+
+
+def without_footer(
+    grid: pl.DataFrame,
+    log: Log,
+    earlier: Callable[[], Iterable[pl.DataFrame]] = tuple,
+    subtotals: Iterable[tuple[int, str]] = (),
+) -> pl.DataFrame:
+    """The grid less its footer. Rows that may be summaries, but are not shown to be, stay.
+
+    If the grid is only the end of a table, `earlier` gives the rest, which has these `subtotals`.
+    """
+    table = _Table(grid, earlier)
     notes: list[_Row] = []
     labelled: list[_Row] = []
     tail = _last_rows(grid)
     for row in reversed(tail):
-        if _is_note(row, grid):
+        if _is_note(row, table):
             notes.insert(0, row)
-        elif _is_labelled(row, grid):
+        elif _is_labelled(row, table):
             labelled.insert(0, row)
         else:
             break
-    starts = (at for at in range(len(labelled)) if _are_summaries(labelled[at:], grid))
+    starts = (at for at in range(len(labelled)) if _are_summaries(labelled[at:], table))
     if summaries := labelled[next(starts, len(labelled)) :]:
         rows = listing([row.number for row in summaries], limit=6)
         labels = listing([row.text for row in summaries], limit=6)
@@ -121,14 +146,14 @@ def without_footer(grid: pl.DataFrame, log: Log) -> pl.DataFrame:
         row
         for row in tail
         if row not in footer
-        and (row in labelled or (not _is_everyday(row.label) and _is_labelled(row, grid)))
+        and (row in labelled or (not _is_everyday(row.label) and _is_labelled(row, table)))
     ]
-    _mention_kept(doubtful, grid, log)
+    _mention_kept(doubtful, [*subtotals, *subtotal_rows(grid)], log)
     return grid
 
 
 def _last_rows(grid: pl.DataFrame) -> list[_Row]:
-    start, keys = max(1, grid.height - _ROWS_SEARCHED), grid.columns[1:]
+    start, keys = max(1, grid.height - FOOTER_ROWS), grid.columns[1:]
     rows = []
     for index, (number, *values) in enumerate(grid.slice(start).rows(), start):
         texts = ("" if value is None else gaps.trim(str(value)) for value in values)
@@ -145,53 +170,48 @@ def _is_everyday(label: str) -> bool:
     return label.isascii() and label.isalpha()
 
 
-def _is_note(row: _Row, grid: pl.DataFrame) -> bool:
+def _is_note(row: _Row, table: _Table) -> bool:
     """A footnote, or a line of signatures such as `制表人：李老师 … 审核：张主任`."""
-    if grid.width == 2 or row.figures:
+    if table.grid.width == 2 or row.figures:
         return False
     captioned = bool(_CAPTION.match(_folded(row.text))) or row.label in _SIGNERS
     if len(row.cells) == 1:
         return captioned or bool(_MARKUP.match(row.text))
     if not captioned:
         return False
-    above = grid[row.key].head(row.index).cast(pl.String)
-    return 2 * (above.str.contains("[:：]") | (above == row.text)).sum() < len(above)
+    above = (part[row.key].cast(pl.String) for part in table.parts(row))
+    return sum(2 * (c.str.contains("[:：]") | (c == row.text)).sum() - len(c) for c in above) < 0
 
 
-def _is_labelled(row: _Row, grid: pl.DataFrame) -> bool:
+def _is_labelled(row: _Row, table: _Table) -> bool:
     """Whether the row starts like a summary, with a word that is not a category of its column."""
     if row.label not in _SUMMARIES:
         return False
-    return row.label in _SUMS or (grid[row.key].cast(pl.String) == row.text).sum() <= 1
+    alike = ((part[row.key].cast(pl.String) == row.text).sum() for part in table.parts())
+    return row.label in _SUMS or sum(alike) <= 1
 
 
-def _are_summaries(rows: Sequence[_Row], grid: pl.DataFrame) -> bool:
+def _are_summaries(rows: Sequence[_Row], table: _Table) -> bool:
     """Whether these last rows, from the very first of them, sum up those above."""
     first, *rest = rows
-    data = grid.head(first.index)
-    data = data.filter(~_says(data[first.key], _SUMS + _MEANS))
-    if data.is_empty():
+    if all(part.is_empty() for part in table.data(first)):
         return False
-    blank = (column for column in data.get_columns()[1:] if column.name not in first.cells)
-    unlike_data = any(not column.has_nulls() for column in blank)
-    supported = unlike_data or any(_follows(row, data, grid) for row in rest)
+    blank = (key for key in table.grid.columns[1:] if key not in first.cells)
+    unlike_data = any(not any(part[key].has_nulls() for part in table.data(first)) for key in blank)
+    supported = unlike_data or any(_follows(row, first, table) for row in rest)
     if first.label in _FIRST_NAMES:
-        return supported and not first.has_words and _follows(first, data, grid)
+        return supported and not first.has_words and _follows(first, first, table)
     if supported and not first.has_words and not _is_everyday(first.label):
         return True
-    return _follows(first, data, grid)
+    return _follows(first, first, table)
 
 
-def _follows(row: _Row, data: pl.DataFrame, grid: pl.DataFrame) -> bool:
+def _follows(row: _Row, first: _Row, table: _Table) -> bool:
     """Whether at least half of the row's figures are what its label says of the data."""
     agree = []
     for key in row.figures:
-        cells = pl.concat([data[key], grid[key].slice(row.index, 1)])
-        column = survey(cells.cast(pl.String), "numeric")
-        values = column.readings[column.conventions[0]]
-        if column.distinct is not None:
-            values = column.cells.replace_strict(column.distinct, values, default=None)
-        above, claimed = values.head(-1).cast(pl.Float64), values[-1]
+        figure = table.grid[key].slice(row.index, 1)
+        above, claimed = _numbers((part[key] for part in table.data(first)), figure)
         if above.count() and claimed is not None:
             # The figure may have been rounded to the digits that it shows.
             rounding = 0.5 * 10 ** -len(str(claimed).partition(".")[2])
@@ -200,17 +220,39 @@ def _follows(row: _Row, data: pl.DataFrame, grid: pl.DataFrame) -> bool:
     return any(agree) and 2 * sum(agree) >= len(agree)
 
 
+def _numbers(parts: Iterable[pl.Series], figure: pl.Series) -> tuple[pl.Series, Any]:
+    """A column and the figure under it, read with the decimal mark that suits the most of them."""
+    read: dict[str, list[pl.Series]] = {mark: [] for mark in MARKS}
+    unread = dict.fromkeys(MARKS, 0)
+    for part in parts:
+        column = survey(pl.concat([part, figure]).cast(pl.String), "numeric")
+        for mark in MARKS:
+            values = column.readings.get(mark)
+            if values is None:  # plain numbers with a point
+                values, unread[mark] = column.readings["."], unread[mark] + len(column.cells)
+            elif column.distinct is not None:
+                unread[mark] += values.null_count()
+                values = column.cells.replace_strict(column.distinct, values, default=None)
+            read[mark].append(values)
+    best = read[min(MARKS, key=unread.__getitem__)]
+    return pl.concat(values.head(-1).cast(pl.Float64) for values in best), best[-1][-1]
+
+
 def _says(cells: pl.Series, labels: Iterable[str]) -> pl.Series:
     spaced = ((word, word.title(), word.upper(), " ".join(word)) for word in labels)
     spellings = [text + end for texts in spaced for text in texts for end in ("", ":", "：")]
     return cells.cast(pl.String).is_in(spellings).fill_null(False)
 
 
-def _mention_kept(doubtful: Iterable[_Row], grid: pl.DataFrame, log: Log) -> None:
+def subtotal_rows(grid: pl.DataFrame) -> list[tuple[int, str]]:
+    """The number and first cell of each row that starts with a word such as `Total`."""
+    first = grid.to_series(1)
+    return grid[:, :2].filter(_says(first, _SUMS)).rows() if first.dtype == pl.String else []
+
+
+def _mention_kept(doubtful: Iterable[_Row], subtotals: Iterable[tuple[int, str]], log: Log) -> None:
     """Point out these rows, and subtotals anywhere; the user decides."""
-    texts = {row.number: row.text for row in doubtful}
-    if (first := grid.to_series(1)).dtype == pl.String:
-        texts.update(grid[:, :2].filter(_says(first, _SUMS)).rows())
+    texts = {row.number: row.text for row in doubtful} | dict(subtotals)
     if rows := sorted(texts):
         shown = listing(rows, limit=6)
         log.notice(say("table.totals_kept", count=len(rows), rows=shown, text=texts[rows[0]]))

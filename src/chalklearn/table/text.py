@@ -6,7 +6,7 @@ import re
 from chalklearn.language import ChalkError, say
 from chalklearn.table.source import Log
 
-_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GB18030", "cp1252": "Windows-1252"}
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GB18030", "cp1252": "Windows-1252"}
 _SEPARATORS = ",;\t|"
 _SAMPLE_LINES = 50
 _SAMPLE_CHARACTERS = 20_000  # CleverCSV reads its sample in Python, once for each dialect
@@ -14,8 +14,8 @@ _SAMPLE_CHARACTERS = 20_000  # CleverCSV reads its sample in Python, once for ea
 
 def decode(data: bytes, encoding: str | None, log: Log) -> str:
     """The text in the given encoding, or else in the likeliest."""
-    codec = encoding or _likeliest_encoding(data)
-    name = _ENCODINGS.get(codec, codec)
+    codec = encoding or likeliest_encoding(data)
+    name = ENCODINGS.get(codec, codec)
     try:
         text = data.decode(codec).lstrip("\ufeff")
     except LookupError:
@@ -33,14 +33,14 @@ def decode(data: bytes, encoding: str | None, log: Log) -> str:
     return text
 
 
-def _likeliest_encoding(data: bytes) -> str:
+def likeliest_encoding(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Lines of ASCII would dilute the evidence. UTF-16, with its zero bytes, must stay whole.
     if b"\0" not in data:
         data = b"\n".join(line for line in data.splitlines() if not line.isascii())
     # With no threshold, a file full of symbols is not thought too messy to be UTF-8.
-    matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=math.inf)
+    matches = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=math.inf)
     if any("utf_8" in match.could_be_from_charset for match in matches):
         return "utf_8"
     best = matches.best()
