@@ -1,0 +1,111 @@
+"""Giving each row to its nearest centre, and what can be added up from that."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from chalklearn.table.intake import Array
+
+TIE = 1e-10  # squared distances that differ by less than this share are equal but for rounding
+BLOCK_CELLS = 2**17
+
+
+def squared_distances(points: Array, centres: Array) -> Array:
+    """Points × centres: Σ (x − μ)², from the differences themselves, so that no digit is lost."""
+    return np.asarray(cdist(points, centres, "sqeuclidean"))
+
+
+def nearest(squares: Array) -> Array:
+    """From centres × points, each point's nearest centre. A tie goes to the first."""
+    return np.asarray((squares <= squares.min(axis=0) * (1 + TIE)).argmax(axis=0))
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """For each cluster, its rows' count, weight and weighted sum. They add up over sets of rows."""
+
+    counts: Array
+    weights: Array
+    sums: Array
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        counts, weights = self.counts + other.counts, self.weights + other.weights
+        return Statistics(counts, weights, self.sums + other.sums)
+
+    def means(self, centres: Array) -> Array:
+        """A cluster with no rows keeps its centre."""
+        has_rows = (self.counts > 0) & (self.weights > 0)
+        return np.divide(self.sums, self.weights[:, None], centres.copy(), where=has_rows[:, None])
+
+
+@dataclass(frozen=True)
+class Review:
+    """The statistics, and for each cluster its weighted sum of squared distances, its farthest
+    point, and that one's squared distance (`reach`). These too add up over sets of rows.
+    """
+
+    statistics: Statistics
+    errors: Array
+    farthest: Array
+    reach: Array
+
+    def __add__(self, other: "Review") -> "Review":
+        is_theirs = other.reach > self.reach
+        return Review(
+            self.statistics + other.statistics,
+            self.errors + other.errors,
+            np.where(is_theirs[:, None], other.farthest, self.farthest),
+            np.maximum(self.reach, other.reach),
+        )
+
+
+class Assigner:
+    """Points, measured against every centre in every round. `labels` are those of the last one."""
+
+    labels: Array
+
+    def __init__(self, points: Array, weight: Array | None) -> None:
+        self.points, self.weight = points, weight
+
+    def fresh(self) -> Self:
+        """The same points, for another start, perhaps on another thread."""
+        return type(self)(self.points, self.weight)
+
+    def assign(self, centres: Array) -> Array:
+        blocks = self._blocks(len(centres))
+        found = [nearest(squared_distances(centres, self.points[rows])) for rows in blocks]
+        self.labels = np.concatenate([np.empty(0, np.int32), *found], dtype=np.int32)
+        return self.labels
+
+    def statistics(self, centres: Array) -> Statistics:
+        labels, weight, (count, width) = self.assign(centres), self.weight, centres.shape
+        sums, places = np.zeros(count * width), np.arange(count * width).reshape(count, width)
+        for rows in self._blocks(width):
+            cells = self.points[rows] if weight is None else self.points[rows] * weight[rows, None]
+            sums += np.bincount(places.take(labels[rows], 0).ravel(), cells.ravel(), len(sums))
+        counts = np.bincount(labels, minlength=count)
+        weights = counts * 1.0 if weight is None else np.bincount(labels, weight, count)
+        return Statistics(counts, weights, sums.reshape(count, width))
+
+    def review(self, centres: Array) -> Review:
+        return Review(self.statistics(centres), *self.errors(centres))
+
+    def errors(self, centres: Array) -> tuple[Array, Array, Array]:
+        """The last three parts of a `Review`, with every row left in the cluster that it has."""
+        labels, squares = self.labels, np.empty(len(self.points))
+        for rows in self._blocks(centres.shape[1]):
+            apart = self.points[rows] - centres.take(labels[rows], 0)
+            np.einsum("ij,ij->i", apart, apart, out=squares[rows])
+        reach, farthest = np.zeros(len(centres)), centres.copy()
+        np.maximum.at(reach, labels, squares)
+        far = np.flatnonzero(squares == reach[labels])
+        clusters, first = np.unique(labels[far], return_index=True)
+        farthest[clusters] = self.points[far[first]]
+        weighted = squares if self.weight is None else squares * self.weight
+        return np.bincount(labels, weighted, len(centres)), farthest, reach
+
+    def _blocks(self, width: int) -> list[slice]:
+        step = max(BLOCK_CELLS // width, 64)
+        return [slice(at, at + step) for at in range(0, len(self.points), step)]

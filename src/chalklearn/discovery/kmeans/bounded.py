@@ -1,0 +1,125 @@
+"""Driving the kernels: the state that lets a round skip most rows of a large table."""
+
+from typing import Self
+
+import numpy as np
+
+from chalklearn.compute import Workers
+from chalklearn.discovery.kmeans import kernels
+from chalklearn.discovery.kmeans.assigning import Assigner, Statistics
+from chalklearn.discovery.kmeans.kernels import BLOCK, GROUP, TILE, Centres, Room, Tiled
+from chalklearn.discovery.kmeans.space import Space
+from chalklearn.table.intake import Array
+
+CHUNK_ROWS, MOST_CHUNKS = 16 * BLOCK, 64
+CHUNK_PRODUCTS = 2**25
+FARTHEST = 1e15  # in the tiles' unit, so that no square overflows in float32
+
+
+class Bounded(Assigner):
+    """Each chunk of rows has its own sums. The chunks depend on the table's shape alone, so the
+    number of threads changes no digit.
+    """
+
+    def __init__(self, rows: Tiled, middle: Array, factor: float, workers: Workers) -> None:
+        super().__init__(rows.points, rows.weight if len(rows.weight) else None)
+        self._rows, self._middle, self._factor, self._workers = rows, middle, factor, workers
+        self._centres = np.empty((0, 0))
+        self._advance = kernels.advance.tier(np.inf)
+
+    @classmethod
+    def of(cls, space: Space, points: Array, weight: Array | None, workers: Workers) -> Self:
+        count, width = points.shape
+        tiles = np.empty(-(-count // TILE) * TILE * (width + 1), np.float32)
+        weight = np.empty(0) if weight is None else np.array(weight, float)
+        points = points.view()
+        points.flags.writeable = False  # as the user's own array may be: one type to compile for
+        rows, pack = Tiled(points, weight, tiles), kernels.pack.tier(np.inf)
+        factor = 1 / max(float(np.sqrt(space.variance)), 1e-100)
+        workers.map(lambda span: pack(rows, space.middle, factor, *span), _chunks(count, width))
+        return cls(rows, space.middle, factor, workers)
+
+    def fresh(self) -> Self:
+        return type(self)(self._rows, self._middle, self._factor, Workers(1))
+
+    def assign(self, centres: Array) -> Array:
+        self._begin(centres, 0)
+        self._round(centres)
+        self._centres = np.empty((0, 0))  # there are no sums to go on from
+        return self.labels
+
+    def statistics(self, centres: Array) -> Statistics:
+        if centres.shape != self._centres.shape:
+            self._begin(centres, len(centres))
+        self._round(centres)
+        total = self._sums.sum(axis=0)
+        return Statistics(total[:, -1].astype(np.int64), total[:, -2], total[:, :-2])
+
+    def errors(self, centres: Array) -> tuple[Array, Array, Array]:
+        measure, centres = kernels.measure.tier(np.inf), np.array(centres, order="C")
+
+        def work(span: tuple[int, int]) -> Array:
+            found = np.zeros((len(centres), 3))
+            measure(self._rows, centres, self.labels, found, *span)
+            return found
+
+        found = np.array(self._workers.map(work, self._spans))
+        _, reach, rows = found[found[:, :, 1].argmax(axis=0), np.arange(len(centres))].T
+        farthest = np.where(reach[:, None] > 0, self.points[rows.astype(np.intp)], centres)
+        return found[:, :, 0].sum(axis=0), farthest, reach
+
+    def _begin(self, centres: Array, summed: int) -> None:
+        (count, width), size = centres.shape, len(self.points)
+        self.labels, self._limits = np.full(size, -1, np.int32), np.empty(size)
+        self._centres, self._drift = centres, np.zeros(count)
+        self._spans = _chunks(size, count * width)
+        self._sums = np.zeros((len(self._spans), summed, width + 2))
+        self._rooms = [_room(width) for _ in self._spans]
+        self._coarse = np.zeros((-(-count // GROUP) * GROUP, width + 1), np.float32)
+        self._coarse[count:, -1] = kernels.HUGE
+
+    def _round(self, centres: Array) -> None:
+        apart = centres - self._centres
+        moves = np.sqrt(np.einsum("ij,ij->i", apart, apart)) * (self._factor * (1 + 1e-6))
+        first = moves.argmax()
+        lost = moves + moves[first]
+        largest, moves[first] = moves[first], 0
+        lost[first] = largest + moves.max()
+        self._drift += lost
+        self._centres = np.array(centres, order="C")
+        near = np.clip((centres - self._middle) * self._factor, -FARTHEST, FARTHEST)
+        self._coarse[: len(near), :-1] = -2 * near
+        self._coarse[: len(near), -1] = np.einsum("ij,ij->i", near, near)
+        coarse = self._coarse.reshape(-1, GROUP, near.shape[1] + 1).transpose(0, 2, 1).ravel()
+        shared = self._rows, Centres(self._centres, coarse, self._drift), self.labels, self._limits
+
+        def work(chunk: int) -> None:
+            self._advance(*shared, self._sums[chunk], self._rooms[chunk], *self._spans[chunk])
+
+        self._workers.map(work, range(len(self._spans)))
+
+
+def _room(width: int) -> Room:
+    tile, found = np.zeros(TILE * (width + 1), np.float32), np.zeros(2 * TILE, np.float32)
+    return Room(np.zeros(BLOCK, np.int64), tile, found)
+
+
+def _chunks(rows: int, products: int) -> list[tuple[int, int]]:
+    """Stretches of whole blocks, for rows that each take so many multiplications."""
+    count = max(rows // CHUNK_ROWS, rows * products // CHUNK_PRODUCTS, 1)
+    count = min(count + count % 2 * (count > 1), MOST_CHUNKS)
+    step = -(-rows // (count * BLOCK)) * BLOCK
+    return [(at, min(at + step, rows)) for at in range(0, rows, step)]
+
+
+def assigner(
+    space: Space, points: Array, weight: Array | None, workers: Workers, count: int, rounds: int
+) -> Assigner:
+    """The way that suits about so many `rounds` with `count` centres. Small jobs never add up to
+    a reason to compile, so a classroom table does not wait, whatever ran before it.
+    """
+    size, width = points.shape
+    seconds = rounds * size * (count * (width + 8) * 0.4 + width * 4) * 1e-9
+    if size and kernels.advance.expect(seconds * (seconds > 0.1)):
+        return Bounded.of(space, points, weight, workers)
+    return Assigner(points, weight)

@@ -1,0 +1,149 @@
+"""The space in which distances are measured, and the mergeable sums that settle it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from chalklearn.compute import Workers
+from chalklearn.features.design import FAR, LARGEST, Design
+from chalklearn.features.scaling import BLOCK_CELLS, Scaling
+from chalklearn.language import ChalkError
+from chalklearn.table.intake import Array
+from chalklearn.table.schema import Schema
+
+MOST_INDICATORS = 5_000
+MOST_INDICATOR_CELLS = 400_000_000
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Of some rows, for each column: the weight, mean and standard deviation of its known cells,
+    and its count of gaps. Those of two sets of rows add up to those of both.
+    """
+
+    rows: int
+    weight: Array
+    mean: Array
+    deviation: Array
+    gaps: Array
+
+    @classmethod
+    def of(cls, matrix: Array, weight: Array | None = None) -> Self:
+        if not len(matrix):
+            zeros = np.zeros(matrix.shape[1])
+            return cls(0, zeros, zeros, zeros, zeros.astype(np.int64))
+        found = Scaling.learn(matrix, True, weight)
+        known = len(matrix) - found.gaps if weight is None else weight @ ~np.isnan(matrix)
+        return cls(len(matrix), known * 1.0, found.mean, found.spread * found.varies, found.gaps)
+
+    def __add__(self, other: "Moments") -> "Moments":
+        weight = self.weight + other.weight
+        ours, theirs = (m.weight / np.where(weight > 0, weight, 1) for m in (self, other))
+        half = other.mean / 2 - self.mean / 2  # halves cannot overflow
+        mean = np.where(ours > 0, self.mean + theirs * half * 2, other.mean)
+        within = np.hypot(np.sqrt(ours) * self.deviation, np.sqrt(theirs) * other.deviation)
+        deviation = np.hypot(within, 2 * np.sqrt(ours * theirs) * half)
+        return Moments(self.rows + other.rows, weight, mean, deviation, self.gaps + other.gaps)
+
+
+@dataclass(frozen=True)
+class Space:
+    """A point has a coordinate for each of the design's terms: a number, scaled and filled, or the
+    0 or 1 of a category. Two rows of different categories are 2 apart in squared distance, which
+    is how far apart two standardised numbers are on average.
+
+    `deviation` is each column's standard deviation, also where the model does not scale.
+    """
+
+    design: Design
+    deviation: Array
+
+    @classmethod
+    def of(cls, schema: Schema, moments: Moments, scale: bool) -> Self:
+        mean, limits = moments.mean, np.finfo(float)
+        varies = moments.deviation > np.maximum(limits.tiny, limits.eps * np.abs(mean))
+        deviation = moments.deviation * varies
+        spread = np.where(varies & scale, deviation, 1.0)
+        is_moved = scale | (np.abs(mean) / FAR > np.where(varies, deviation, 1.0))
+        scaling = Scaling(mean, spread, moments.gaps, varies, scale)
+        space = cls(Design(schema, scaling, np.where(is_moved, mean, 0.0)), deviation)
+        count = space.width - len(space.design.numeric)
+        if count > MOST_INDICATORS:
+            space._refuse(MOST_INDICATORS)
+        return space
+
+    @property
+    def width(self) -> int:
+        return len(self.design.terms)
+
+    @cached_property
+    def columns(self) -> Array:
+        """For each coordinate, its column in the schema."""
+        return np.array([term.column for term in self.design.terms])
+
+    @cached_property
+    def is_number(self) -> Array:
+        return np.array([term.code is None for term in self.design.terms])
+
+    @cached_property
+    def middle(self) -> Array:
+        """A point among the rows: each number's mean, and 0 for the categories."""
+        scaling = self.design.scaling
+        middle = (scaling.mean - self.design.origin) / scaling.spread
+        return np.where(self.is_number, middle[self.columns], 0.0)
+
+    @cached_property
+    def variance(self) -> float:
+        """The mean variance of the coordinates that are numbers, or else that of an even 0 or 1."""
+        numbers = (self.deviation / self.design.scaling.spread)[self.design.numeric]
+        return float(np.mean(np.minimum(numbers, LARGEST) ** 2)) if numbers.any() else 0.25
+
+    def points(self, matrix: Array, workers: Workers | None = None, usual: Any = 0.0) -> Array:
+        """Rows × coordinates. A gap in a column of categories that had none in training takes its
+        coordinates from `usual`.
+        """
+        if (self.width - len(self.design.numeric)) * len(matrix) > MOST_INDICATOR_CELLS:
+            self._refuse(MOST_INDICATOR_CELLS // len(matrix))
+        points = np.empty((len(matrix), self.width))
+        step = max(BLOCK_CELLS // self.width, 64)
+
+        def write(at: int) -> None:
+            self._write(matrix[at : at + step], points[at : at + step], usual)
+
+        (workers or Workers(1)).map(write, range(0, len(matrix), step))
+        return points
+
+    def in_units(self, points: Array) -> Array:
+        """Points as the user's own numbers. A category's coordinate is its share of the rows."""
+        origin, spread = self._units
+        return np.asarray(points * spread + origin)
+
+    def from_units(self, values: Array) -> Array:
+        origin, spread = self._units
+        return np.asarray((values - origin) / spread)
+
+    @cached_property
+    def _units(self) -> tuple[Array, Array]:
+        origin, spread = self.design.origin[self.columns], self.design.scaling.spread[self.columns]
+        return np.where(self.is_number, origin, 0.0), np.where(self.is_number, spread, 1.0)
+
+    def _write(self, matrix: Array, out: Array, usual: Any) -> None:
+        design = self.design
+        if not len(design.categorical):
+            return design.write_numbers(matrix, out)
+        numbers = np.empty((len(matrix), len(design.numeric)))
+        design.write_numbers(matrix, numbers)
+        out[:] = 0
+        out[:, self.is_number] = numbers
+        for j, codes in zip(design.categorical, design.codes(matrix).T, strict=True):
+            first, end = np.searchsorted(self.columns, [j, j + 1])
+            is_known = codes < end - first
+            out[is_known, first + codes[is_known].astype(np.intp)] = 1
+            out[~is_known, first:end] = np.broadcast_to(usual, self.width)[first:end]
+
+    def _refuse(self, limit: int) -> None:
+        schema, count = self.design.schema, self.width - len(self.design.numeric)
+        name = schema.names[int(schema.category_counts.argmax())]
+        raise ChalkError("discovery.km_many_categories", count=count, limit=limit, name=name)
