@@ -1,0 +1,141 @@
+"""Stage 2: spellings, repeated rows, outliers and gaps. Each change is counted, on a copy."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from chalklearn.table import gaps
+from chalklearn.table.intake import Array
+from chalklearn.table.spelling import commonest_spellings
+from chalklearn.workflow.screening import is_identifier
+
+FENCE = 5.0  # interquartile ranges beyond a quartile: for a normal column, 7.4 deviations
+LOG_FENCE = 3.5
+MOST_OUTLIERS = 0.01  # more than this share are a tail or a group, and no slips
+CHANCE_REPEATS = 0.01  # expected pairs of equal rows, under which a repeat is a copy
+MOST_SPELLINGS = 50_000  # distinct texts in a column that is searched for them
+
+
+@dataclass
+class Changes:
+    """Of one column. A value outside `fences` is an outlier, and `fill` stands in for a gap."""
+
+    respelt: int = 0
+    spellings: dict[str, str] = field(default_factory=dict)
+    outliers: int = 0
+    fences: tuple[float, float] = (-np.inf, np.inf)
+    gaps: int = 0
+    fill: Any = None
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """`observed` has one spelling of each word and no copied rows, but still its gaps and outliers.
+
+    `repeats` counts the rows that equal an earlier one. They were removed if `are_copies`.
+    """
+
+    observed: pl.DataFrame
+    changes: dict[str, Changes]
+    repeats: int
+    are_copies: bool
+
+    def tamed(self, name: str) -> pl.Series:
+        """A column with its outliers as gaps."""
+        column, changes = self.observed[name], self.changes[name]
+        if not changes.outliers:
+            return column
+        return column.set(~column.is_between(*changes.fences).fill_null(True), None)
+
+    @cached_property
+    def filled(self) -> pl.DataFrame:
+        columns = (
+            self.tamed(name) if changes.fill is None else self.tamed(name).fill_null(changes.fill)
+            for name, changes in self.changes.items()
+        )
+        return pl.DataFrame(list(columns))
+
+
+def clean(table: pl.DataFrame, target: str | None, keep_case: bool) -> Cleaned:
+    """The target is never filled in: that would be to invent answers."""
+    changes = {name: Changes() for name in table.columns}
+    table = pl.DataFrame([_one_spelling(c, changes[c.name], keep_case) for c in table])
+    distinct = table.unique(maintain_order=True)
+    repeats = len(table) - len(distinct)
+    are_copies = repeats > 0 and _tells_rows_apart(distinct, len(table))
+    cleaned = Cleaned(distinct if are_copies else table, changes, repeats, are_copies)
+    for column in cleaned.observed:
+        own = changes[column.name]
+        if column.name == target or is_identifier(column):
+            continue
+        if column.dtype.is_numeric():
+            own.fences, own.outliers = _fences(column.drop_nulls().cast(pl.Float64).to_numpy())
+        own.gaps = column.null_count()
+        if own.gaps + own.outliers and column.count():
+            own.fill = usual(cleaned.tamed(column.name))
+    return cleaned
+
+
+def usual(column: pl.Series) -> Any:
+    """The median, as a value that the column has; or the commonest word."""
+    known = column.drop_nulls()
+    if known.dtype.is_numeric() or known.dtype.is_temporal():
+        return known.sort()[(len(known) - 1) // 2]
+    return known.mode().sort()[0]
+
+
+def _one_spelling(column: pl.Series, changes: Changes, keep_case: bool) -> pl.Series:
+    """Words that differ in case, width or spacing alone become the commonest of them."""
+    if column.dtype.is_float():
+        return column.fill_nan(None)
+    if column.dtype not in (pl.String, pl.Categorical) or column.n_unique() > MOST_SPELLINGS:
+        return column
+    text = column.cast(pl.String)
+    counts: dict[str, int] = dict(text.alias("text").drop_nulls().value_counts().rows())
+    plain = {word: _plain(word) for word in counts}
+    totals: dict[str, int] = {}
+    for word, count in counts.items():
+        totals[plain[word]] = totals.get(plain[word], 0) + count
+    key, chosen = commonest_spellings(totals, keep_case), dict[str, str]()
+    for word in sorted(counts, key=lambda word: (-counts[word], word)):
+        if plain[word] in gaps.ALWAYS:
+            text = text.set((text == word).fill_null(False), None)
+        elif (usual := chosen.setdefault(key[plain[word]], gaps.trim(word))) != word:
+            changes.spellings[word] = usual
+            changes.respelt += counts[word]
+    return text.replace(changes.spellings) if changes.spellings else text
+
+
+def _plain(word: str) -> str:
+    narrow = (unicodedata.normalize("NFKC", c) if "！" <= c <= "～" else c for c in word)
+    return " ".join(gaps.trim("".join(narrow)).split())
+
+
+def _tells_rows_apart(distinct: pl.DataFrame, rows: int) -> bool:
+    """Whether two different records would hardly ever be equal. In a table of sex, class and
+    survival they often are, and those rows are not copies.
+    """
+    chance = rows**2 / 2
+    for column in distinct:
+        if len(distinct) > rows / 2 and is_identifier(column):
+            return True
+        chance *= ((column.unique_counts().to_numpy() / len(column)) ** 2).sum()
+    return bool(chance < CHANCE_REPEATS)
+
+
+def _fences(values: Array) -> tuple[tuple[float, float], int]:
+    """Far outside the quartiles, and for a column of amounts far outside on a log scale too."""
+    none = (-np.inf, np.inf), 0
+    if not len(values):
+        return none
+    low, high = np.quantile(values, [0.25, 0.75])
+    least, most = low - FENCE * (high - low), high + FENCE * (high - low)
+    if low >= 0 and np.mean(values < 0) <= MOST_OUTLIERS:
+        most = max(most, high * min(high / low, 1e6) ** LOG_FENCE) if low else np.inf
+    count = int(np.count_nonzero((values < least) | (values > most)))
+    is_few = count <= max(MOST_OUTLIERS * len(values), len(values) >= 20)
+    return ((float(least), float(most)), count) if count and is_few and low < high else none

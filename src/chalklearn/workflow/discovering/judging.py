@@ -1,0 +1,171 @@
+"""Stage 5: which findings are valid, which are novel, and in what order they are useful."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from chalklearn.language import Message, say
+from chalklearn.symbolic.rules.conditions import passing
+from chalklearn.table.intake import Array
+from chalklearn.workflow.discovering.findings import Finding
+from chalklearn.workflow.discovering.ground import Ground
+from chalklearn.workflow.discovering.searching import OFF_TARGET
+from chalklearn.workflow.discovering.tallies import news
+
+KINDS = 4  # which share the level of significance equally
+LEAST_STRENGTH = 0.1
+ADJUSTED_ROWS = 20_000
+EXPLAINED = 0.4  # a rule with less of its effect left is explained by something else
+ALIKE = 0.8  # the share of their rows that two rules have in common, if one restates the other
+FAMILIAR = 0.85  # the weight for each earlier finding of the kind, or on the same columns
+TIGHT = 0.98  # the R² of a law that leaves nothing more to say about its columns
+STRATA = tuple(np.arange(1, 20) / 20)
+
+Link = frozenset[str]
+
+
+def correct(findings: Sequence[Finding]) -> None:
+    """Holm's correction within each kind, and Bonferroni's between the kinds."""
+    for kind in {finding.kind for finding in findings}:
+        own, most = sorted((f for f in findings if f.kind == kind), key=lambda f: f.p), 0.0
+        for place, finding in enumerate(own):
+            most = max(most, KINDS * (len(own) - place) * finding.p)
+            finding.corrected_p = min(most, 1.0)
+
+
+def judge(
+    findings: Sequence[Finding],
+    ground: Ground,
+    alpha: float,
+    limit: int,
+    known: Callable[[Finding], Message | None],
+) -> list[Finding]:
+    """Gives each its verdict, and returns the best. What is known explains what it implies."""
+    correct(findings)
+    waiting = []
+    for finding in findings:
+        if finding.corrected_p <= alpha:
+            finding.verdict = "weak" if finding.strength < LEAST_STRENGTH else "beyond_limit"
+            waiting += [finding] * (finding.verdict != "weak")
+    accepted: list[Finding] = []
+    for finding in list(waiting):
+        if reason := known(finding):
+            finding.verdict, finding.reason = "known", reason
+            accepted.append(finding)
+            waiting.remove(finding)
+    reported: list[Finding] = []
+    explainer, relevance = _Explainer(ground), _relevance(waiting, ground)
+    while waiting and len(reported) < limit:
+        uses = Counter(name for f in reported if f.kind != "model" for name in f.columns)
+        if ground.target is not None:
+            del uses[ground.names[ground.target]]
+        for each in waiting:
+            each.usefulness = each.strength * relevance[each] * _freshness(each, reported, uses)
+        waiting.remove(best := max(waiting, key=lambda finding: finding.usefulness))
+        # A tight law or a cluster is the simpler account of many rules, even of a stronger one.
+        wider = [
+            f for f in waiting if best.kind == "rule" and (f.kind == "cluster" or _is_tight(f))
+        ]
+        best.reason = explainer.reason(best, accepted, wider)
+        best.verdict = "implied" if best.reason else "reported"
+        if not best.reason:
+            accepted.append(best)
+            reported.append(best)
+    return reported
+
+
+def _relevance(findings: list[Finding], ground: Ground) -> dict[Finding, float]:
+    """With a target, any other finding ranks below half of the best one about it."""
+    if ground.target is None:
+        return dict.fromkeys(findings, 1.0)
+    about = [finding for finding in findings if ground.names[ground.target] in finding.columns]
+    other = OFF_TARGET * max((finding.strength for finding in about), default=1.0)
+    return dict.fromkeys(findings, other) | dict.fromkeys(about, 1.0)
+
+
+def _freshness(finding: Finding, reported: list[Finding], uses: Counter[str]) -> float:
+    """Less for each further condition, for a usual outcome, and for being like earlier ones."""
+    repeats = np.mean([uses[name] for name in finding.columns])
+    alike = sum(other.kind == finding.kind for other in reported)
+    rarity = news(finding.figures.get("base", 0.0))
+    return float(rarity * FAMILIAR ** (repeats + alike / 2 + len(finding.tests[2:])))
+
+
+def _is_tight(finding: Finding) -> bool:
+    return finding.kind == "law" and finding.figures["r2"] >= TIGHT
+
+
+def links(finding: Finding) -> set[Link]:
+    """The pairs of columns whose relation a finding states."""
+    if finding.kind == "rule":
+        return {frozenset((name, finding.columns[-1])) for name in finding.columns[:-1]}
+    return set(map(frozenset, combinations(finding.columns, 2))) if finding.kind == "law" else set()
+
+
+class _Explainer:
+    def __init__(self, ground: Ground) -> None:
+        self.ground = ground
+        self.cells = np.asfortranarray(ground.matrix[ground.held[:ADJUSTED_ROWS]])
+
+    def reason(
+        self, finding: Finding, accepted: list[Finding], wider: list[Finding]
+    ) -> Message | None:
+        """Why the finding adds nothing to those that were accepted."""
+        columns = set(finding.columns)
+        if finding.kind == "cluster":
+            is_same = any(f.kind == "cluster" and columns & set(f.columns) for f in accepted)
+            return say("workflow.kdd_same_columns") if is_same else None
+        stated = {link for other in (*accepted, *wider) for link in links(other)}
+        if finding.kind == "model":
+            return None
+        if links(finding) <= stated:
+            return say("workflow.kdd_same_columns")
+        if finding.kind == "law":
+            is_rehash = not _is_tight(finding) and any(
+                links(finding) & links(other) for other in accepted if other.kind == "law"
+            )
+            return say("workflow.kdd_same_columns") if is_rehash else None
+        if any(self._is_restated(finding, other) for other in accepted if other.kind == "rule"):
+            return say("workflow.kdd_same_rows")
+        places = range(len(finding.tests) - 1)
+        for other in (*accepted, *wider):
+            if other.labels is not None and columns <= set(other.columns):  # noqa: SIM102
+                if any(self._is_explained(finding, place, other.labels) for place in places):
+                    return say("workflow.kdd_by_clusters")
+        for j, name in enumerate(self.ground.names):
+            if name not in columns and frozenset((name, finding.columns[-1])) in stated:
+                near = (p for p in places if frozenset((name, finding.columns[p])) in stated)
+                if any(self._is_explained(finding, place, self._strata(j)) for place in near):
+                    return say("workflow.kdd_by_column", name=name)
+        return None
+
+    def _is_restated(self, rule: Finding, other: Finding) -> bool:
+        """Whether both say something of one column, about nearly the same rows."""
+        if rule.columns[-1] != other.columns[-1]:
+            return False
+        everyone = np.arange(len(self.cells))
+        ours, theirs = (passing(each.tests[:-1], self.cells.T, everyone) for each in (rule, other))
+        return len(np.intersect1d(ours, theirs)) >= ALIKE * len(np.union1d(ours, theirs))
+
+    def _strata(self, j: int) -> Array:
+        cells = self.cells[:, j]
+        if not self.ground.schema.columns[j].categories:
+            cuts = self.ground.cuts(j, STRATA)
+            cells = np.where(np.isnan(cells), np.nan, np.searchsorted(cuts, cells))
+        return np.nan_to_num(cells + 1).astype(int)
+
+    def _is_explained(self, rule: Finding, place: int, strata: Array) -> bool:
+        """Whether one condition only stands in for the strata: among the rows that meet the other
+        conditions, most of its covariance with the outcome lies between them.
+        """
+        *others, outcome = rule.tests
+        own, cells = others.pop(place), self.cells[: len(strata)]
+        rows = np.flatnonzero(~np.isnan(cells[:, [t.column for t in rule.tests]]).any(axis=1))
+        rows = passing(others, cells.T, rows)
+        a, b = (test.passes(cells[rows, test.column]) for test in (own, outcome))
+        strata = strata[rows]
+        count, a_sum, b_sum = (np.bincount(strata, weights) for weights in (None, a, b))
+        within = np.sum(a & b) - np.sum(a_sum * b_sum / np.maximum(count, 1))
+        return bool(within < EXPLAINED * (np.sum(a & b) - a.sum() * b.sum() / max(len(a), 1)))
