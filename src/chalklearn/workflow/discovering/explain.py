@@ -79,7 +79,9 @@ def _finding(finding: Finding, number: int) -> Block:
         "workflow.kdd_heading",
         number=number,
         kind=KINDS[finding.kind],
-        columns=listing(list(finding.columns), limit=5),
+        columns=listing(
+            finding.columns[-1:] if finding.kind == "model" else finding.columns, limit=5
+        ),
     )
     figures = say(
         "workflow.kdd_figures",

@@ -155,7 +155,11 @@ def _finding(
         if likeness
         else say("workflow.kdd_clusters", **about)
     )
-    tests = {"within": percent(within), "shuffled": percent(shuffled), "shuffles": SHUFFLES}
+    tests: dict[str, Value] = {
+        "within": percent(within),
+        "shuffled": percent(shuffled),
+        "shuffles": SHUFFLES,
+    }
     test = say(
         "workflow.kdd_cluster_tests", silhouette=score(silhouette), **tests, **valley._asdict()
     )

@@ -127,8 +127,6 @@ class _Explainer:
                 links(finding) & links(other) for other in accepted if other.kind == "law"
             )
             return say("workflow.kdd_same_columns") if is_rehash else None
-        if any(self._is_restated(finding, other) for other in accepted if other.kind == "rule"):
-            return say("workflow.kdd_same_rows")
         places = range(len(finding.tests) - 1)
         for other in (*accepted, *wider):
             if other.labels is not None and columns <= set(other.columns):  # noqa: SIM102
@@ -139,6 +137,8 @@ class _Explainer:
                 near = (p for p in places if frozenset((name, finding.columns[p])) in stated)
                 if any(self._is_explained(finding, place, self._strata(j)) for place in near):
                     return say("workflow.kdd_by_column", name=name)
+        if any(self._is_restated(finding, other) for other in accepted if other.kind == "rule"):
+            return say("workflow.kdd_same_rows")
         return None
 
     def _is_restated(self, rule: Finding, other: Finding) -> bool:

@@ -138,7 +138,10 @@ def test_model(ground: Ground) -> tuple[Finding | None, Any]:
     def evidence(id: str) -> list[Block]:
         picture: Any = tree.describe().find("tree")
         left = [Sentence(say("workflow.kdd_leaks", names=listing(leaks), target=name))]
-        return [replace(picture, id=f"{id}-picture"), *left * (used != others)]
+        return [
+            replace(picture, caption=say("workflow.kdd_tree_caption"), id=f"{id}-picture"),
+            *left * (used != others),
+        ]
 
     strength = float(np.sqrt(max(skill, 0)))
     plain = {key: float(value) for key, value in figures.items()}

@@ -76,10 +76,10 @@ def _evidence(ground: Ground, rule: Tests, tally: Tally, id: str) -> list[Block]
     groups.append((say("workflow.kdd_other_rows"), _less(tally.everyone, tally.own)))
     share = say("workflow.kdd_share_with", outcome=_words(ground, [outcome]))
     axes = (
-        Axis(say("workflow.kdd_in_percent", name=share)),
+        Axis(share),
         Axis(None, ticks=[g for g, _ in groups]),
     )
-    plot = Plot(f"{id}-picture", None, *axes, [Bars([100 * _share(count) for _, count in groups])])
+    plot = Plot(f"{id}-picture", None, *axes, [Bars([_share(count) for _, count in groups])])
     header = [
         say("workflow.kdd_held_rows"),
         say("workflow.rows"),
