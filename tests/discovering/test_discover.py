@@ -202,6 +202,8 @@ def test_small_tables_and_mistakes(caplog):
     ]:
         with pytest.raises(ChalkError, match=words):
             ck.discover(planted(50), **arguments)
+    with pytest.raises(ChalkError, match="an identifier"):
+        ck.discover(planted(50).with_row_index("id"), "id")
 
 
 def test_the_command(tmp_path, monkeypatch, capsys):

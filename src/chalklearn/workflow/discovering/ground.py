@@ -8,10 +8,11 @@ import polars as pl
 from scipy.stats import skew
 
 from chalklearn.holdout import split_rows
-from chalklearn.language import Message, say
+from chalklearn.language import ChalkError, Message, say
 from chalklearn.table.intake import Array, Source
 from chalklearn.table.schema import Column, Schema
 from chalklearn.table.spelling import as_text
+from chalklearn.table.target import LARGEST_TARGET
 from chalklearn.workflow.discovering.cleaning import Cleaned
 from chalklearn.workflow.screening import infer_task, is_identifier
 
@@ -114,8 +115,10 @@ def lay_ground(cleaned: Cleaned, target: str | None, seed: int) -> Ground | None
     """None if no two columns are left to relate."""
     table, left_out = cleaned.observed, dict[str, Message]()
     for column in table:
-        if column.name != target and (reason := _unusable(column)):
+        if (reason := _unusable(column)) and column.name != target:
             left_out[column.name] = reason
+        elif reason:
+            raise ChalkError("workflow.kdd_bad_target", name=target, reason=reason)
     usable = [name for name in table.columns if name not in left_out]
     fullest = sorted(usable, key=lambda name: (name != target, table[name].null_count()))
     left_out |= dict.fromkeys(
@@ -128,6 +131,9 @@ def lay_ground(cleaned: Cleaned, target: str | None, seed: int) -> Ground | None
     codes = [c.name for c in columns if c.dtype.is_numeric() and _is_code(c, c.name == target)]
     schema = Schema.learn(source, codes, keep_case=True)
     matrix = schema.encode(source)
+    for name, cells in zip(schema.names, matrix.T, strict=True):
+        if (np.abs(cells) > LARGEST_TARGET).any():
+            raise ChalkError("workflow.kb_too_large", name=name)
     j = None if target is None else schema.names.index(target)
     strata = np.zeros(len(matrix), int)
     if j is not None and schema.columns[j].categories:

@@ -69,6 +69,8 @@ class Known:
 
 
 def _comparable(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.Duration:
+        return column.dt.total_microseconds() / 1e6
     if column.dtype.is_numeric():
         return column.cast(pl.Float64)
     return column.cast(pl.Datetime("us") if column.dtype in (pl.Date, pl.Datetime) else pl.String)

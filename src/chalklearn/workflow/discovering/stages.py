@@ -134,8 +134,6 @@ def discover(
     selection = data if isinstance(data, Selection) else _select(data, reading)
     target = None if target is None else find_column(target, selection.table.columns)
     cleaned = clean(selection.table, target, keep_case)
-    if target is not None and cleaned.observed[target].drop_nulls().n_unique() < 2:
-        raise ChalkError("workflow.kdd_flat_target", name=target)
     ground = lay_ground(cleaned, target, seed) if len(cleaned.observed) >= LEAST_ROWS else None
     if ground is None:
         notice(say("workflow.kdd_too_small", least=LEAST_ROWS))
