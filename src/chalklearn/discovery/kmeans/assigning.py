@@ -19,7 +19,10 @@ def squared_distances(points: Array, centres: Array) -> Array:
 
 def nearest(squares: Array) -> Array:
     """From centres × points, each point's nearest centre. A tie goes to the first."""
-    return np.asarray((squares <= squares.min(axis=0) * (1 + TIE)).argmax(axis=0))
+    # The largest of falling ranks is several times as fast to find as `argmax` down a column.
+    ranks = np.arange(len(squares), 0, -1, dtype=np.int16)[:, None]
+    is_least = squares <= squares.min(axis=0) * (1 + TIE)
+    return np.asarray(len(squares) - (is_least * ranks).max(axis=0))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from chalklearn.discovery.kmeans.kernels import BLOCK, GROUP, TILE, Centres, Roo
 from chalklearn.discovery.kmeans.space import Space
 from chalklearn.table.intake import Array
 
+FEW_ROWS = 2_000  # these are worth neither the compiler nor a thread
 CHUNK_ROWS, MOST_CHUNKS = 16 * BLOCK, 64
 CHUNK_PRODUCTS = 2**25
 FARTHEST = 1e15  # in the tiles' unit, so that no square overflows in float32
@@ -85,7 +86,7 @@ class Bounded(Assigner):
         lost = moves + moves[first]
         largest, moves[first] = moves[first], 0
         lost[first] = largest + moves.max()
-        self._drift += lost
+        self._drift += lost + self._drift * 2.0**-50  # so that rounding never loses a move
         self._centres = np.array(centres, order="C")
         near = np.clip((centres - self._middle) * self._factor, -FARTHEST, FARTHEST)
         self._coarse[: len(near), :-1] = -2 * near
@@ -120,6 +121,6 @@ def assigner(
     """
     size, width = points.shape
     seconds = rounds * size * (count * (width + 8) * 0.4 + width * 4) * 1e-9
-    if size and kernels.advance.expect(seconds * (seconds > 0.1)):
+    if size and kernels.advance.tier(seconds * (size > FEW_ROWS)).is_compiled:
         return Bounded.of(space, points, weight, workers)
     return Assigner(points, weight)

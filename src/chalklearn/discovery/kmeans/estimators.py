@@ -9,7 +9,7 @@ from sklearn.base import ClusterMixin, TransformerMixin
 
 from chalklearn.compute import Workers, count_threads
 from chalklearn.discovery.kmeans.assigning import squared_distances
-from chalklearn.discovery.kmeans.bounded import assigner
+from chalklearn.discovery.kmeans.bounded import FEW_ROWS, assigner
 from chalklearn.discovery.kmeans.given import given_centres, start_places
 from chalklearn.discovery.kmeans.learning import Plan, learn
 from chalklearn.discovery.kmeans.lloyd import Limits
@@ -25,7 +25,6 @@ from chalklearn.working import Working
 
 MOST_CLUSTERS, MOST_TRIED, MOST_RESTARTS = 10_000, 100, 10_000
 RESTARTS = 10
-FEW_ROWS = 2_000  # no thread is worth starting for these
 ANSWER = "cluster"
 
 
@@ -154,17 +153,20 @@ class KMeans(ClusterMixin, TransformerMixin, Estimator):  # type: ignore[misc]
 
         model, source = self._model, as_source(X)
         rows = self._encode_rows(self.heading_, source, np.zeros(source.shape[0]), sample_weight)
-        self._check_same_table(rows)
+        if self.fingerprint_:  # one that learned from parts has none
+            self._check_same_table(rows)
         self._check_parameters()
         start = model.given if len(model.given) else self._start(model.space, rows.matrix)
         plan = self._plan(model.space, len(rows.with_weight().matrix), start, model.seed)
         if row_numbers is not None:
             rows = rows._replace(numbers=np.asarray(row_numbers))
-        named = [] if self.start_rows is None else start_places(self.start_rows, len(rows.matrix))
+        named: Any = (
+            [] if self.start_rows is None else start_places(self.start_rows, len(rows.matrix))
+        )
         with self._workers(len(rows.matrix)) as workers:
             found = record(model, rows.with_weight(), plan, workers, full)
         picture, learning = steps(found, rows.numbers[named].tolist(), full)
-        blocks = [*self.describe(full=full).blocks, *picture, learning]
+        blocks = [*self.describe(full=full).blocks, picture, learning]
         return Working(say("discovery.km_title"), blocks)
 
     def explain_prediction(self, row: Any, *, full: bool = False) -> Working:

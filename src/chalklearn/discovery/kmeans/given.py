@@ -15,8 +15,8 @@ from chalklearn.table.intake import Array
 
 def start_places(start_rows: Any, size: int) -> Array:
     """Row numbers count from 1, as in a working."""
-    numbers = list(start_rows) if np.iterable(start_rows) else [start_rows]
-    if not numbers or not all(isinstance(n, Integral) and type(n) is not bool for n in numbers):
+    numbers: list[Any] = list(start_rows) if np.iterable(start_rows) else [start_rows]
+    if not numbers or not all(type(n) is not bool and isinstance(n, Integral) for n in numbers):
         raise ChalkError("discovery.km_bad_rows", value=str(start_rows))
     seen = set()
     for number in map(int, numbers):
@@ -37,10 +37,11 @@ def given_centres(init: Any, space: Space, encode: Callable[[Any], Array]) -> Ar
     is_named = hasattr(init, "columns") and space.design.schema.named
     if len(shape) != 2 or not shape[0] or not (is_named or shape[1] in (columns, space.width)):
         raise ChalkError("discovery.km_bad_init", count=columns)
+    if not is_named and shape[1] == space.width:
+        with suppress(ValueError, TypeError):
+            centres = space.from_units(np.array(init, float, order="C"))
+            if (np.abs(centres) < LARGEST).all():
+                return centres
     if is_named or shape[1] == columns:
         return space.points(encode(init))
-    with suppress(ValueError, TypeError):
-        centres = space.from_units(np.array(init, float))
-        if (np.abs(centres) < LARGEST).all():
-            return centres
     raise ChalkError("discovery.km_bad_init", count=columns)

@@ -84,7 +84,7 @@ def advance(
     """Gives the rows from `start` to `end` their nearest centres.
 
     A row keeps its label while its cluster's drift is under its limit; before the first round the
-    label is −1. `sums` is k × (d + 2): the weighted sums, the weight and the count. It may be empty.
+    label is −1. `sums` is k × (d + 2): weighted sums, weight and count. It may be empty.
     """
     tiles, waiting, tile, d = rows.tiles, room.waiting, room.tile, rows.points.shape[1]
     for block in range(start, end, BLOCK):

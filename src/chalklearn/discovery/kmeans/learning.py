@@ -99,12 +99,12 @@ def learn(
 
 
 def _search(table: Table, size: int, space: Space, plan: Plan, workers: Workers) -> Search:
-    places = sample_rows(size, plan.clusters, plan.seed)
+    places = sample_rows(size, space.width, plan.clusters, plan.seed)
     matrix, weight = table.take(places)
     points = space.points(matrix)
     pool, counts = Pool(points, weight), [plan.clusters]
     if plan.is_chosen:
-        different = 1 + np.count_nonzero((pool.points[1:] != pool.points[:-1]).any(axis=1))
+        different = 1 + int((pool.points[1:] != pool.points[:-1]).any(axis=1).sum())
         most = min(plan.clusters, different, max(len(points) - 1, 2))
         counts = list(range(min(2, most), most + 1))
     # The whole table's rounds count too: if they will need the compiler, the trials may as well.

@@ -20,7 +20,7 @@ class Rowset(Protocol):
 
 
 class Limits(NamedTuple):
-    """The rounds end after so many, or when the centres' squared moves add up to `shift` or less."""
+    """The rounds end after so many, or when the squared moves add up to `shift` or less."""
 
     rounds: int
     shift: float

@@ -1,6 +1,6 @@
 """The space in which distances are measured, and the mergeable sums that settle it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -132,7 +132,8 @@ class Space:
     def _write(self, matrix: Array, out: Array, usual: Any) -> None:
         design = self.design
         if not len(design.categorical):
-            return design.write_numbers(matrix, out)
+            design.write_numbers(matrix, out)
+            return
         numbers = np.empty((len(matrix), len(design.numeric)))
         design.write_numbers(matrix, numbers)
         out[:] = 0

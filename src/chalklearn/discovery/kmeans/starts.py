@@ -10,7 +10,8 @@ from chalklearn.discovery.kmeans.lloyd import Limits, Round, rounds
 from chalklearn.language import say
 from chalklearn.table.intake import Array
 
-SAMPLE_ROWS, ROWS_A_CLUSTER = 10_000, 100
+LEAST_SAMPLE, USUAL_SAMPLE, MOST_SAMPLE = 2_000, 10_000, 30_000
+SAMPLE_CELLS, ROWS_A_CLUSTER = 400_000, 100
 ALIKE = 1e-9  # errors that differ by less than this share are equal but for rounding
 WIDE = 8  # coordinates, from which a matrix product is the faster way to distances
 
@@ -28,9 +29,10 @@ class Trial(NamedTuple):
     inertia: float
 
 
-def sample_rows(count: int, clusters: int, seed: int) -> Array:
+def sample_rows(count: int, width: int, clusters: int, seed: int) -> Array:
     """The places, ascending, of the rows on which starts are tried: all, unless they are many."""
-    size = max(SAMPLE_ROWS, ROWS_A_CLUSTER * clusters)
+    usual = min(USUAL_SAMPLE, max(LEAST_SAMPLE, SAMPLE_CELLS // width))
+    size = max(usual, min(ROWS_A_CLUSTER * clusters, MOST_SAMPLE))
     if count <= size:
         return np.arange(count)
     return np.sort(np.random.default_rng(seed).choice(count, size, replace=False))
@@ -52,12 +54,12 @@ class Pool:
             norms = np.einsum("ij,ij->i", near, near)
             self._factors = np.vstack([near.T, norms, np.ones(len(near))])
 
-    def draw(self, count: int, is_spread: bool, random: np.random.Generator) -> Draw:
+    def draw(self, count: int, is_spread: bool, seed: tuple[int, int], workers: Workers) -> Draw:
         """With `is_spread`, greedy k-means++: a row's chance grows with its squared distance from
         the centres so far, and of 2 + ln k rows drawn, the one that leaves the least error is kept.
         Otherwise every row that is not yet a centre has the same chance.
         """
-        places, chances = [], []
+        random, places, chances = np.random.default_rng(seed), [], []
         odds, least = self.weight, np.full(len(self.weight), np.inf)
         for step in range(count):
             totals = odds.cumsum()
@@ -72,6 +74,8 @@ class Pool:
             chances.append(float(odds[drawn[best]] / totals[-1]))
             least = np.maximum(squares[best], 0)
             odds = self.weight * (least if is_spread else least > 0)
+            if workers.stopped:
+                break
         return Draw(self.order[places].tolist(), chances)
 
     def _squares(self, places: Array, is_rough: bool) -> Array:
@@ -94,7 +98,7 @@ def try_starts(
     """One run to the end for each seed."""
 
     def run(seed: tuple[int, int]) -> Trial:
-        draw, own = pool.draw(count, is_spread, np.random.default_rng(seed)), rows.fresh()
+        draw, own = pool.draw(count, is_spread, seed, workers), rows.fresh()
         for last in rounds(own, rows.points[draw.rows], limits):  # noqa: B007
             if workers.stopped:
                 break
