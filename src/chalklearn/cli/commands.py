@@ -3,9 +3,9 @@
 What a command needs is imported inside it, so that `--help` and a mistyped option answer at once.
 """
 
+import re
 from dataclasses import replace
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -16,6 +16,12 @@ from chalklearn.cli.terminal import Result
 from chalklearn.language import ChalkError, say, suggestion, to_words
 from chalklearn.progress import notice
 from chalklearn.workflow.registry import report_options
+
+if TYPE_CHECKING:
+    from chalklearn.table.reader import LoadedTable, ReadOptions
+
+TIME = re.compile(r"(\d*\.?\d+|inf)\s*(|s|sec|秒|m|min|分|分钟|h|小时)")
+UNITS = {"m": 60, "min": 60, "分": 60, "分钟": 60, "h": 3600, "小时": 3600}
 
 
 def fit(
@@ -31,6 +37,9 @@ def fit(
     no_holdout: bool = False,
     validation_rows: list[str] | None = None,
     seed: int = 0,
+    budget: str | None = None,
+    metric: str | None = None,
+    cluster: str | None = None,
     steps: bool = False,
     node: list[str] | None = None,
     at_step: int | None = None,
@@ -40,9 +49,7 @@ def fit(
     reading: Reading | None = None,
     output: Output | None = None,
 ) -> Result:
-    from chalklearn import datasets
     from chalklearn.cli import tables
-    from chalklearn.table.names import find_column
     from chalklearn.table.summary import reading_section
 
     reading, output, reports = reading or Reading(), output or Output(), report or []
@@ -53,14 +60,8 @@ def fit(
     model = model and model.lower()
     nodes = options.whole_numbers("--node", node or ())
     asked = report_options(model, "explain_fit", nodes=nodes, step=at_step)
-    if target is None and tables.is_built_in(data):
-        target = datasets.target(data, output.language)
-    read_options = tables.read_options(reading, target)
-    lang = tables.language_of(data, target, output.language)
-    table = tables.open_table(data, read_options, lang)
-    if target is None:
-        raise ChalkError("cli.no_target", hint=suggestion("", table.frame.columns))
-    target = find_column(target, table.frame.columns)
+    allowed = seconds(budget)
+    table, target, read_options = open_with_target(data, target, reading, output)
 
     from chalklearn.workflow import applying, fitting, model_file
 
@@ -75,6 +76,9 @@ def fit(
         validation_rows=options.whole_numbers("--validation-rows", validation_rows or ()),
         keep=[*options.items(keep or ()), *(read_options.use or ())],
         seed=seed,
+        budget=allowed,
+        metric=metric,
+        cluster=cluster,
     )
     if save:
         applying.remember_reading(outcome.model, read_options, table)
@@ -89,6 +93,32 @@ def fit(
     return outcome.summary() | {"working": shown.to_dict(output.language)} if output.json else shown
 
 
+def open_with_target(
+    data: str, target: str | None, reading: Reading, output: Output
+) -> "tuple[LoadedTable, str, ReadOptions]":
+    """The table, its target as the table spells it, and how it was read."""
+    from chalklearn import datasets
+    from chalklearn.cli import tables
+    from chalklearn.table.names import find_column
+
+    if target is None and tables.is_built_in(data):
+        target = datasets.target(data, output.language)
+    read_options = tables.read_options(reading, target)
+    lang = tables.language_of(data, target, output.language)
+    table = tables.open_table(data, read_options, lang)
+    if target is None:
+        raise ChalkError("cli.no_target", hint=suggestion("", table.frame.columns))
+    return table, find_column(target, table.frame.columns), read_options
+
+
+def seconds(text: str | None) -> float | None:
+    if text is None:
+        return None
+    if not (found := TIME.fullmatch(text.strip().lower())):
+        raise ChalkError("cli.bad_seconds", value=text)
+    return float(found[1]) * UNITS.get(found[2], 1)
+
+
 def inspect(
     data: str,
     /,
@@ -98,12 +128,13 @@ def inspect(
     output: Output | None = None,
 ) -> Result:
     from chalklearn.cli import tables
+    from chalklearn.table.naming import source_name
     from chalklearn.table.summary import column_summaries, describe_table
 
     output = output or Output()
     check_reports(report or [], [data])
     table = tables.open_table(data, tables.read_options(reading or Reading()), output.language)
-    working = describe_table(table, Path(data).name)
+    working = describe_table(table, source_name(data))
     save_reports(working, report or [], output)
     if not output.json:
         return working

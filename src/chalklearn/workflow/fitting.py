@@ -2,35 +2,35 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from chalklearn.estimator import Estimator
 from chalklearn.holdout import fold_rows, split_rows
-from chalklearn.language import ChalkError, listing, say, suggestion
+from chalklearn.language import ChalkError, listing, say
 from chalklearn.progress import notice, progress, without_notices
-from chalklearn.table.intake import Array, as_source
-from chalklearn.table.names import find_column
-from chalklearn.table.spelling import label_value
-from chalklearn.table.target import encode_classes
+from chalklearn.table.intake import Array
+from chalklearn.workflow.building import build, copy_for
+from chalklearn.workflow.comparing.comparison import Comparison, compare_on
+from chalklearn.workflow.comparing.compiling import spare_compiler
+from chalklearn.workflow.comparing.planning import Terms
 from chalklearn.workflow.outcome import Outcome, Parts
-from chalklearn.workflow.parameters import plain_parameters
-from chalklearn.workflow.preparing import Problem, prepare
+from chalklearn.workflow.preparing import Problem, check_seed, pose
 from chalklearn.workflow.registry import (
+    AUTO,
     DEFAULT_MODEL,
     DEFAULT_PARAMETERS,
     LEARNERS,
-    estimator_class,
     find_learner,
 )
-from chalklearn.workflow.scoring import Trial
+from chalklearn.workflow.scoring import Trial, answers_for, usual_answers
 from chalklearn.workflow.screening import Task
 
 SMALL = 50  # a table with fewer rows is learned whole
 ALIKE = 0.3  # the correlation of one row's target with the next that counts as sorted
-ROUNDING = 1e-11  # of the target's range
 DEFAULT_SPLIT = (6, 2, 2)
 
 
@@ -46,12 +46,16 @@ def fit_table(
     validation_rows: Sequence[int] | None = None,
     keep: Sequence[str] = (),
     seed: int = 0,
+    budget: float | None = None,
+    metric: str | None = None,
+    cluster: str | None = None,
 ) -> Outcome:
     """What `chalklearn fit` does: leaves out identifiers, splits the rows, fits and scores.
 
     Args:
         table: A frame with named columns, the target among them.
-        model: A name such as "id3". None gives CART with cost-complexity pruning.
+        model: A name such as "id3". None gives CART with cost-complexity pruning, and
+            "auto" what `compare` recommends on the training rows.
         parameters: For the model's estimator. The case of a name does not matter.
         task: "classify" or "regress"; None to go by the target.
         split: The shares of training, validation and test rows; or of training and test rows.
@@ -59,25 +63,44 @@ def fit_table(
         validation_rows: The rows to validate on, numbered from 1. The rest are learned from.
         keep: Columns to use even if they look like identifiers.
         seed: Decides which rows are held out.
+        budget, metric, cluster: For "auto", as in `compare`.
     """
-    defaults = DEFAULT_PARAMETERS if model is None else find_learner(model).defaults
-    if task not in (None, "classify", "regress"):
-        hint = suggestion(str(task), ["classify", "regress"])
-        raise ChalkError("bad_choice", name="task", value=str(task), hint=hint)
     if (split is not None) + (not holdout) + (validation_rows is not None) > 1:
         raise ChalkError("workflow.one_way_to_split")
-    parameters = {**defaults, **(parameters or {})}
-    model, source = model or DEFAULT_MODEL, as_source(table)
-    kept = [find_column(name, source.names or []) for name in keep]
-    lowered = {k.lower(): v for k, v in parameters.items()}
-    formula = str(lowered.get("formula", "")).casefold()  # a column that it names is wanted
-    kept += [name for name in source.names or [] if name and name.casefold() in formula]
-    problem = prepare(source, target, task, kept, lowered, bool(LEARNERS[model].classifier))
-    for message in problem.notices:
-        notice(message)
+    parameters = dict(parameters or {})
+    if model == AUTO:
+        problem = pose(table, target, task, keep, parameters)
+        parts = _parts(problem, split, holdout, validation_rows, seed)
+        terms = Terms(budget=budget, metric=metric, parameters=parameters, seed=seed)
+        comparison = compare_on(problem.only(parts.train), terms, cluster)
+        comparison = replace(comparison, _task_inferred=task is None)
+        return _fit_recommended(comparison, problem, parts, seed, task is None)
 
-    estimator = _estimator(model, problem, parameters)
+    for name, value in (("budget", budget), ("metric", metric), ("cluster", cluster)):
+        if value is not None:
+            raise ChalkError("workflow.compare_only_auto", name=name)
+    defaults = DEFAULT_PARAMETERS if model is None else find_learner(model, AUTO).defaults
+    model, parameters = model or DEFAULT_MODEL, {**defaults, **parameters}
+    problem = pose(table, target, task, keep, parameters, bool(LEARNERS[model].classifier))
+    estimator = build(model, problem, parameters)
     parts = _parts(problem, split, holdout, validation_rows, seed)
+    return _fit(estimator, model, problem, parts, seed, task is None)
+
+
+def _fit_recommended(
+    comparison: Comparison, problem: Problem, parts: Parts, seed: int, task_inferred: bool
+) -> Outcome:
+    chosen = comparison._winner()
+    if chosen.rows < len(parts.train):
+        notice(say("workflow.compare_fitting_all", model=chosen.model, rows=len(parts.train)))
+    estimator = build(chosen.model, problem, chosen.parameters)
+    work = partial(_fit, estimator, chosen.model, problem, parts, seed, task_inferred)
+    return replace(spare_compiler(work, comparison._plan.shape), comparison=comparison)
+
+
+def _fit(
+    estimator: Estimator, model: str, problem: Problem, parts: Parts, seed: int, task_inferred: bool
+) -> Outcome:
     if not len(parts.validation) and (share := estimator._validation_share()):
         train, validation = split_rows(problem.strata[parts.train], (1 - share, share), seed)
         how = parts.how if len(parts.test) else say("workflow.scored_by_folds")
@@ -103,26 +126,7 @@ def fit_table(
         test = _cross_validated(estimator, problem, order, seed)
     if test is None:
         notice(say("workflow.no_score"))
-    return Outcome(estimator, model, problem, parts, arguments, test, others, task is None)
-
-
-def _estimator(model: str, problem: Problem, parameters: dict[str, Any]) -> Estimator:
-    learner = LEARNERS[model]
-    name = learner.classifier if problem.task == "classify" else learner.regressor
-    if name is None and problem.task == "classify":
-        models = listing([key for key, other in LEARNERS.items() if other.classifier], "or")
-        raise ChalkError("workflow.cannot_classify", model=model, name=problem.y.name, able=models)
-    if name is None:
-        able = [key for key, other in LEARNERS.items() if other.regressor]
-        models = listing(able, "or")
-        raise ChalkError("workflow.cannot_regress", model=model, name=problem.y.name, able=models)
-    cls = estimator_class(name)
-    known = list(inspect.signature(cls).parameters)
-    spelling = {key.lower(): key for key in known}
-    parameters = {spelling.get(key.lower(), key): value for key, value in parameters.items()}
-    for key in parameters.keys() - set(known):
-        raise ChalkError("workflow.no_parameter", model=name, name=key, hint=suggestion(key, known))
-    return cls(**parameters)
+    return Outcome(estimator, model, problem, parts, arguments, test, others, task_inferred)
 
 
 def _parts(
@@ -133,8 +137,7 @@ def _parts(
     seed: int,
 ) -> Parts:
     everything, nothing = np.arange(len(problem.rows)), np.arange(0)
-    if seed not in range(2**32):
-        raise ChalkError("workflow.bad_seed", seed=str(seed))
+    check_seed(seed)
     if validation_rows is not None:
         for number in set(validation_rows) - set((problem.rows + 1).tolist()):
             raise ChalkError("workflow.no_such_row", row=str(number), count=problem.size)
@@ -179,15 +182,8 @@ def _validation_arguments(estimator: Estimator, problem: Problem, parts: Parts) 
 
 def _trial(estimator: Estimator, problem: Problem, learned: Array, scored: Array) -> Trial:
     truth, labels = problem.coded
-    answers = estimator.predict(problem.part(scored)[0])
-    if labels is None:  # an error that is only rounding is none
-        is_exact = np.abs(answers - truth[scored]) <= ROUNDING * max(
-            np.ptp(truth), abs(truth[0]) / 100
-        )
-        answers = np.where(is_exact, truth[scored], answers)
-    else:
-        answers = encode_classes(answers, labels)
-    return Trial(truth[scored], answers, _baseline(truth[learned], labels, len(scored)), labels)
+    usual = usual_answers(truth[learned], labels, len(scored))
+    return Trial(truth[scored], answers_for(estimator, problem, scored), usual, labels)
 
 
 def _cross_validated(
@@ -207,28 +203,11 @@ def _cross_validated(
         if np.ptp(truth[train]) == 0:  # there is one answer, and nothing to learn
             answers[test] = truth[train[0]]
             continue
-        absent = truth[:0] if labels is None else np.delete(labels, truth[train])
-        fold = _without_classes(estimator, {label_value(label) for label in absent})
+        fold = copy_for(estimator, problem, train)
         with without_notices():
             try:
                 fold.fit(*problem.part(_arranged(train, order)))
             except ChalkError:
                 return None
-            answers[test] = _trial(fold, problem, train, test).answers
-    return Trial(truth, answers, _baseline(truth, labels, len(truth)), labels, len(folds))
-
-
-def _without_classes(estimator: Estimator, absent: set[str]) -> Estimator:
-    """An unfitted copy, whose parameters do not name the classes that a fold lacks."""
-    fold = clone(estimator)
-    if absent and getattr(fold, "prefer", None) is not None:
-        names = np.ravel(plain_parameters(fold)["prefer"])
-        fold.prefer = [name for name in names if label_value(name) not in absent]
-    for name in ("class_weight", "priors"):
-        if isinstance(weights := getattr(fold, name, None), Mapping):
-            setattr(fold, name, {c: w for c, w in weights.items() if label_value(c) not in absent})
-    return fold
-
-
-def _baseline(learned: Array, labels: Array | None, count: int) -> Array:
-    return np.full(count, learned.mean() if labels is None else np.bincount(learned).argmax())
+            answers[test] = answers_for(fold, problem, test)
+    return Trial(truth, answers, usual_answers(truth, labels, len(truth)), labels, len(folds))

@@ -1,12 +1,14 @@
 """What a run of the workflow gives: the model, its scores, and a report."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from chalklearn.estimator import Estimator
-from chalklearn.language import Message, Value, listing, say
+from chalklearn.language import Value, listing, say
 from chalklearn.table.intake import Array
+from chalklearn.workflow.comparing.comparison import Comparison
+from chalklearn.workflow.comparing.compiling import spare_compiler
 from chalklearn.workflow.parameters import chosen_parameters, plain_parameters
 from chalklearn.workflow.preparing import Problem
 from chalklearn.workflow.registry import report_options
@@ -25,7 +27,9 @@ class Parts(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Outcome:
-    """`model` is the fitted estimator; `summary()` and `report()` tell the rest."""
+    """`model` is the fitted estimator; `summary()` and `report()` tell the rest. For the model
+    "auto", `comparison` is what chose it.
+    """
 
     model: Estimator
     _name: str
@@ -35,6 +39,7 @@ class Outcome:
     _test: Trial | None
     _others: dict[str, Trial]
     _task_inferred: bool
+    comparison: Comparison | None = None
 
     def summary(self) -> dict[str, Any]:
         """In plain JSON values. The scores on unseen rows are under "test", if there are any."""
@@ -56,6 +61,7 @@ class Outcome:
             },
             **{name: trial.headline(trial.answers) for name, trial in self._others.items()},
             "test": self._test and self._test.scores,
+            **({"comparison": self.comparison.to_dict()} if self.comparison else {}),
         }
 
     def report(self, *, steps: bool = True, **options: Any) -> Working:
@@ -63,6 +69,11 @@ class Outcome:
 
         `options`, such as `full=True`, go to the model's `explain_fit` or `describe`.
         """
+        if self.comparison is None:
+            return self._report(steps, options)
+        return spare_compiler(partial(self._report, steps, options), self.comparison._plan.shape)
+
+    def _report(self, steps: bool, options: dict[str, Any]) -> Working:
         problem, train = self._problem, self._parts.train
         options = report_options(self._name, "explain_fit" if steps else "describe", **options)
         if steps:
@@ -76,27 +87,18 @@ class Outcome:
         model = [block for block in working.blocks if not any(block is b for b in learning)]
         scores = score_section(problem.y.name, self._test, self._others)
         title = say("workflow.title", model=working.title, target=problem.y.name)
-        return Working(title, [self._data_section(), *model, scores, *learning])
+        choice = [self.comparison._section(bool(len(self._parts.test)))] if self.comparison else []
+        return Working(title, [self._data_section(), *choice, *model, scores, *learning])
 
     def _statistics(self) -> dict[str, Any]:
         return {"summary": self.model.summary()} if hasattr(self.model, "summary") else {}
 
     def _data_section(self) -> Section:
-        problem, parts, labels = self._problem, self._parts, self._problem.coded[1]
-        task = say("workflow.regress", name=problem.y.name)
-        if labels is not None:
-            task = say("workflow.classify", name=problem.y.name, count=len(labels))
-        sentences: Sequence[Message] = [task]
-        if self._task_inferred and problem.y.dtype.is_numeric():
-            sentences = [task, say("workflow.task_inferred")]
-        names = listing(list(problem.X.columns), limit=20)
-        size = say(
-            "workflow.size", rows=len(problem.rows), count=len(problem.X.columns), names=names
-        )
+        problem, parts = self._problem, self._parts
         counts = {name: len(getattr(parts, name)) for name in ("train", "validation", "test")}
         split = [say("workflow.parts", **counts)] if len(parts.train) < len(problem.rows) else []
         blocks: list[Block] = [
-            Sentence(listing([*sentences, size], "space")),
+            Sentence(problem.in_words(self._task_inferred)),
             *(Sentence(message, "notice") for message in problem.notices),
             Sentence(listing([parts.how, *split], "space")),
         ]

@@ -1,15 +1,16 @@
 """From a whole table to features, a target and a task, saying what was left out."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from chalklearn.language import ChalkError, Message, Value, listing, say
-from chalklearn.table.intake import Array, Source
+from chalklearn.language import ChalkError, Message, Value, listing, say, suggestion
+from chalklearn.progress import notice
+from chalklearn.table.intake import Array, Source, as_source
 from chalklearn.table.names import find_column
 from chalklearn.table.schema import refuse_stray_cell, spellings
 from chalklearn.table.spelling import as_text
@@ -40,6 +41,10 @@ class Problem:
         X = self.X if np.array_equal(places, np.arange(len(self.X))) else self.X[places]
         return Source(X, X.columns, self.ordered), self.y.gather(places)
 
+    def only(self, places: Array) -> "Problem":
+        """The same problem with nothing known of the other rows."""
+        return replace(self, X=self.X[places], y=self.y.gather(places), rows=self.rows[places])
+
     @cached_property
     def coded(self) -> tuple[Array, Array | None]:
         """The target as numbers, or as indices into the classes, which come with it."""
@@ -48,9 +53,49 @@ class Problem:
         classes, codes = learn_classes(self.y)
         return codes, classes.labels
 
+    def in_words(self, task_inferred: bool) -> Value:
+        """The task, and the size of the table."""
+        name, labels = self.y.name, self.coded[1]
+        sentences = [say("workflow.regress", name=name)]
+        if labels is not None:
+            sentences = [say("workflow.classify", name=name, count=len(labels))]
+        if task_inferred and self.y.dtype.is_numeric():
+            sentences.append(say("workflow.task_inferred"))
+        names = listing(list(self.X.columns), limit=20)
+        size = say("workflow.size", rows=len(self.rows), count=self.X.width, names=names)
+        return listing([*sentences, size], "space")
+
     @property
     def strata(self) -> Array:
         return self.coded[0] if self.task == "classify" else np.zeros(len(self.y), int)
+
+
+def pose(
+    table: Any,
+    target: str,
+    task: Task | None,
+    keep: Sequence[str],
+    parameters: Mapping[str, Any],
+    can_classify: bool = True,
+) -> Problem:
+    """`prepare`, from a user's arguments, with its notices sent."""
+    if task not in (None, "classify", "regress"):
+        hint = suggestion(str(task), ["classify", "regress"])
+        raise ChalkError("bad_choice", name="task", value=str(task), hint=hint)
+    source, keep = as_source(table), [keep] if isinstance(keep, str) else keep
+    kept = [find_column(name, source.names or []) for name in keep]
+    lowered = {k.lower(): v for k, v in parameters.items()}
+    formula = str(lowered.get("formula", "")).casefold()  # a column that it names is wanted
+    kept += [name for name in source.names or [] if name and name.casefold() in formula]
+    problem = prepare(source, target, task, kept, lowered, can_classify)
+    for message in problem.notices:
+        notice(message)
+    return problem
+
+
+def check_seed(seed: int) -> None:
+    if seed not in range(2**32):
+        raise ChalkError("workflow.bad_seed", seed=str(seed))
 
 
 def prepare(

@@ -1,7 +1,9 @@
 """Every learner, by its name on the command line. Model files can name no other class."""
 
 import inspect
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
+from enum import IntEnum
 from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,11 +14,39 @@ if TYPE_CHECKING:
     from chalklearn.estimator import Estimator
 
 
+class Form(IntEnum):
+    """What a person has to read to follow a model, from the easiest to the hardest."""
+
+    RULES = 1  # a tree is a set of rules too
+    FORMULA = 2
+    PROBABILITIES = 3
+    MANY_RULES = 4  # what a comparison makes of RULES that have many parts
+    EXAMPLES = 5
+    WEIGHTS = 6
+
+
+class Choice(NamedTuple):
+    """The values that a comparison tries for a parameter; the first wins a tie. A single value,
+    such as "auto", leaves the tuning to the learner's own `fit`.
+
+    The parameter keeps its default in a class that lacks it, and outside the limits of size.
+    Of two choices for one parameter, the later holds.
+    """
+
+    name: str
+    values: Sequence[Any]
+    least_rows: int = 0
+    most_columns: float = math.inf
+
+
 class Learner(NamedTuple):
     """The folder whose estimators.py has the classes, and the class for each task.
 
     `defaults` are parameters that the workflow gives unless the user sets them. `minds_order` says
     that the learner breaks ties by the order of the rows.
+
+    The rest is for a comparison: what it `tunes`, the model's `form`, how to count the `parts` of
+    a fitted model, and any parameter that the user `needs` to set before it can take part.
     """
 
     family: str
@@ -24,6 +54,13 @@ class Learner(NamedTuple):
     regressor: str | None = None
     defaults: Mapping[str, Any] = MappingProxyType({})
     minds_order: bool = False
+    tunes: Sequence[Choice] = ()
+    form: Form = Form.WEIGHTS
+    parts: Callable[[Any], int] | None = None
+    needs: str | None = None
+
+    def class_for(self, task: str) -> str | None:
+        return self.classifier if task == "classify" else self.regressor
 
     @property
     def classes(self) -> list[str]:
@@ -34,20 +71,79 @@ class Learner(NamedTuple):
         return any(option in inspect.signature(each).parameters for each in methods)
 
 
+def _leaves(tree: Any) -> int:
+    return int(tree.get_n_leaves())
+
+
+def _rules(model: Any) -> int:
+    return len(model.rules())
+
+
+_TREE: dict[str, Any] = {"form": Form.RULES, "parts": _leaves}
+
 LEARNERS = {
-    "id3": Learner("trees", "ID3Classifier"),
-    "c45": Learner("trees", "C45Classifier"),
-    "cart": Learner("trees", "CARTClassifier", "CARTRegressor"),
-    "knn": Learner(
-        "neighbors", "KNNClassifier", "KNNRegressor", {"n_neighbors": "auto"}, minds_order=True
+    "id3": Learner(
+        "trees",
+        "ID3Classifier",
+        tunes=[Choice("pruning", ["pep", None]), Choice("pruning", ["pep"], least_rows=200)],
+        **_TREE,
     ),
-    "svm": Learner("svm", "SVMClassifier", "SVMRegressor"),
-    "linear": Learner("regression.linear", None, "LinearRegression"),
-    "curve": Learner("regression.curve", None, "CurveFit"),
-    "logistic": Learner("regression.logistic", "LogisticRegression"),
-    "bayes": Learner("bayes", "NaiveBayes", "BayesianRegressor"),
-    "bp": Learner("neural.bp", "BPClassifier", "BPRegressor"),
-    "rules": Learner("symbolic.rules", "RuleClassifier"),
+    "c45": Learner(
+        "trees",
+        "C45Classifier",
+        tunes=[Choice("confidence", [0.25, 0.02], least_rows=1_000)],
+        **_TREE,
+    ),
+    "cart": Learner(
+        "trees", "CARTClassifier", "CARTRegressor", tunes=[Choice("pruning", ["ccp"])], **_TREE
+    ),
+    "knn": Learner(
+        "neighbors",
+        "KNNClassifier",
+        "KNNRegressor",
+        {"n_neighbors": "auto"},
+        minds_order=True,
+        form=Form.EXAMPLES,
+    ),
+    "svm": Learner(
+        "svm",
+        "SVMClassifier",
+        "SVMRegressor",
+        tunes=[Choice("C", [1, 10]), Choice("gamma", ["scale", 0.01], least_rows=1_000)],
+    ),
+    "linear": Learner(
+        "regression.linear",
+        None,
+        "LinearRegression",
+        tunes=[Choice("degree", [1, 2], most_columns=5), Choice("alpha", [0, 1, 30])],
+        form=Form.FORMULA,
+    ),
+    "curve": Learner("regression.curve", None, "CurveFit", form=Form.FORMULA, needs="formula"),
+    "logistic": Learner(
+        "regression.logistic",
+        "LogisticRegression",
+        tunes=[Choice("C", [1, 0.05, 20])],
+        form=Form.FORMULA,
+    ),
+    "bayes": Learner(
+        "bayes",
+        "NaiveBayes",
+        "BayesianRegressor",
+        tunes=[Choice("alpha", [1, 0.1]), Choice("degree", [1, 2], most_columns=5)],
+        form=Form.PROBABILITIES,
+    ),
+    "bp": Learner(
+        "neural.bp",
+        "BPClassifier",
+        "BPRegressor",
+        tunes=[Choice("hidden_layer_sizes", [100, [64, 64]], least_rows=1_000)],
+    ),
+    "rules": Learner(
+        "symbolic.rules",
+        "RuleClassifier",
+        form=Form.RULES,
+        parts=_rules,
+    ),
 }
 
 # Classes that a model file may hold, but that are no choice of `--model`.
@@ -59,15 +155,17 @@ OTHER_CLASSES = {
     "Cobweb": "discovery.cobweb",
 }
 
+AUTO = "auto"  # the model that a comparison recommends
 DEFAULT_MODEL = "cart"
 DEFAULT_PARAMETERS: dict[str, Any] = {"pruning": "ccp"}  # when the user names no model
 # Report options, as users type them.
 SPELLINGS = {"nodes": "--node (nodes=)", "step": "--at-step (step=)"}
 
 
-def find_learner(model: str) -> Learner:
+def find_learner(model: str, *others: str) -> Learner:
+    """`others` are further names that the user may have meant."""
     if model not in LEARNERS:
-        hint = suggestion(model, list(LEARNERS))
+        hint = suggestion(model, [*LEARNERS, *others])
         raise ChalkError("bad_choice", name="model", value=model, hint=hint)
     return LEARNERS[model]
 
@@ -84,7 +182,7 @@ def report_options(model: str | None, method: str, **options: Any) -> dict[str, 
     model = model or DEFAULT_MODEL
     given = {option: value for option, value in options.items() if value is not None}
     for option in given:
-        if not find_learner(model).takes(option, method):
+        if model == AUTO or not find_learner(model, AUTO).takes(option, method):
             name = SPELLINGS.get(option, option)
             if able := [key for key, other in LEARNERS.items() if other.takes(option, method)]:
                 raise ChalkError("workflow.option_of", model=model, name=name, able=listing(able))

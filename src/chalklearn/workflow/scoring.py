@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 from sklearn import metrics
 
+from chalklearn.estimator import Estimator
 from chalklearn.language import Number, Value, percent, say, score
 from chalklearn.table.intake import Array
 from chalklearn.table.spelling import label_value
+from chalklearn.table.target import encode_classes
+from chalklearn.workflow.preparing import Problem
 from chalklearn.working import Axis, Block, Guide, Plot, Points, Section, Sentence, Table
 from chalklearn.working.plots import evenly, sampled
 
 MOST_CLASSES = 20  # in the confusion matrix and the table of classes
+ROUNDING = 1e-11  # of the target's range
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,21 @@ class Trial:
             "mae": float(metrics.mean_absolute_error(self.truth, answers)),
             "r2": float(metrics.r2_score(self.truth, answers)) if varies else None,
         }
+
+
+def answers_for(estimator: Estimator, problem: Problem, rows: Array) -> Array:
+    """Its predictions, coded as the target is. An error that is only rounding is none."""
+    truth, labels = problem.coded
+    answers = estimator.predict(problem.part(rows)[0])
+    if labels is not None:
+        return encode_classes(answers, labels)
+    is_exact = np.abs(answers - truth[rows]) <= ROUNDING * max(np.ptp(truth), abs(truth[0]) / 100)
+    return np.where(is_exact, truth[rows], answers)
+
+
+def usual_answers(learned: Array, labels: Array | None, count: int) -> Array:
+    """The baseline's: the mean, or the commonest class."""
+    return np.full(count, learned.mean() if labels is None else np.bincount(learned).argmax())
 
 
 def _known(value: float) -> float | None:

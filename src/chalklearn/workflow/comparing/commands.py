@@ -1,0 +1,45 @@
+"""A model's settings, and the command that fits it, as a user would type them."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from subprocess import list2cmdline
+from typing import Any
+
+import numpy as np
+
+PLAIN = re.compile(r"[\w./:=+,-]+")
+
+
+def typed(value: Any) -> str:
+    """As `--set` reads it back."""
+    if isinstance(value, Mapping):
+        return ",".join(f"{_item(key)}:{item}" for key, item in value.items())
+    if isinstance(value, list | tuple | np.ndarray):
+        return ",".join(map(_item, value))
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def _item(value: Any) -> str:
+    return re.sub("([,，])", r"\\\1", typed(value))
+
+
+def settings(parameters: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={typed(value)}" for name, value in parameters.items()]
+
+
+def fit_command(arguments: Sequence[str], model: str, parameters: Mapping[str, Any]) -> str:
+    """`arguments` name the table and its target, and say how to read it."""
+    sets = [word for setting in settings(parameters) for word in ("--set", setting)]
+    return " ".join(map(_quoted, ["chalklearn", "fit", *arguments, "--model", model, *sets]))
+
+
+def _quoted(word: str) -> str:
+    """For this system's shell."""
+    if PLAIN.fullmatch(word):
+        return word
+    if os.name != "nt":
+        return shlex.quote(word)
+    quoted = list2cmdline([word])
+    return quoted if quoted.startswith('"') else f'"{quoted}"'
