@@ -186,10 +186,12 @@ def _import_numba() -> Any:
     from numba.extending import overload, register_jitable
 
     if not _numba_at_work:
-        from chalklearn.compute import products, vectors
+        from chalklearn.compute import bitsets, objects, products, vectors
 
         vectors.register()
         products.register(OPTIONS)
+        bitsets.register(OPTIONS)
+        objects.register()
         overload(unsigned, jit_options=OPTIONS)(lambda index: lambda index: numba.uint64(index))
         _numba_at_work = True
     while _unregistered:

@@ -1,0 +1,1 @@
+"""The working of a search for itemsets and rules."""

@@ -1,0 +1,1 @@
+"""The loops over baskets. Arrays in, arrays out."""

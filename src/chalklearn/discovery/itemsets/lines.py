@@ -1,0 +1,209 @@
+"""Files with a basket to a line. They are no tables: lines differ in length, and the first is
+usually a basket like the rest.
+"""
+
+import csv
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from chalklearn.discovery.itemsets.baskets import Baskets, from_lists
+from chalklearn.discovery.itemsets.forms import (
+    BASKET_NAMES,
+    ITEM_NAME,
+    Layout,
+    look_like_baskets,
+)
+from chalklearn.discovery.itemsets.joining import SAMPLE, marks_in, shown, split
+from chalklearn.files import PathLike
+from chalklearn.language import ChalkError, Message, Value, listing, say
+from chalklearn.table import gaps
+from chalklearn.table.formats import SQLITE, START, format_of, reading
+from chalklearn.table.options import ReadOptions
+from chalklearn.table.source import Log
+from chalklearn.table.spelling import as_text
+from chalklearn.table.text import decode
+
+Row = list[str]
+MOST_TITLES = 5
+_LABEL = re.compile(r"\s*([^\s,;，、:：]+)\s*[:：]\s*")  # T100: milk, bread
+_SERIAL = re.compile(r"(\D*)(\d+)\D?")
+
+
+def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets | None:
+    """The file's baskets, or None if it is better read as a table."""
+    is_told = layout.form == "rows"
+    names_columns = layout.basket or layout.item or options.use or options.ignore
+    if names_columns or layout.form not in ("auto", "rows", "joined"):
+        return None
+    content = _content(path, options, log := Log())
+    if content is None:
+        return None
+    separator: Value = None
+    if isinstance(content, str):
+        lines, mark = _unlabelled(content.splitlines(), options, layout)
+        top, separator = _records(lines[:SAMPLE], mark), shown(mark) if mark else None
+    else:
+        top = content[:SAMPLE]
+    skipped, has_header = _heading(top, options)
+    body = [row for row in top[skipped:] if any(row)]
+    has_labels = _has_labels(body, top[skipped - 1] if has_header else None)
+    sample = [row[has_labels:] for row in body]
+    is_joined = not any(any(row[1:]) for row in sample)
+    may_be_even = has_header or _recurs(sample)
+    if not body or not (is_told or _are_baskets(sample, is_joined, may_be_even)):
+        return None
+    every = _records(lines, mark) if isinstance(content, str) else content
+    rows = [row[has_labels:] for row in every[skipped:] if any(row)]
+    if options.missing:
+        rows = [[cell for cell in row if cell not in options.missing] for row in rows]
+    if is_joined and not any(any(row[1:]) for row in rows):
+        cells = pl.Series([row[0] if row else "" for row in rows], dtype=pl.String)
+        baskets, separator = split(cells, layout.item_separator, layout.keep_case)
+    else:
+        baskets = from_lists(rows, layout.keep_case)
+    notes = [say("discovery.items_form_rows")]
+    if separator:
+        notes = [say("discovery.items_form_lines", separator=separator)]
+    notes += [say("discovery.items_labels", label=body[0][0])] * has_labels
+    notes += [say("discovery.items_heading", count=skipped)] * (skipped > 0)
+    doubts = [] if skipped or options.header_row == 0 else _doubts(baskets)
+    return baskets.noting(*notes, notices=[*log.notices, *doubts])
+
+
+def _content(name: PathLike, options: ReadOptions, log: Log) -> str | list[Row] | None:
+    """A text file's text, or a workbook's rows. Anything else is for the reader of tables."""
+    if not os.path.isfile(name) or options.table or options.query:  # noqa: PTH113  never raises
+        return None
+    with reading(path := Path(name)):
+        with path.open("rb") as file:
+            start = file.read(START)
+        found = format_of(path, start)
+        if found == "workbook" and not options.header_row:
+            from chalklearn.table.workbook import read_workbook
+
+            sheet = read_workbook(path.read_bytes(), replace(options, header_row=0), ())
+            log.notices += sheet.log.notices
+            cells = pl.DataFrame([gaps.trimmed(as_text(c).fill_null("")) for c in sheet.columns])
+            return list(map(list, cells.rows()))
+        if found != "delimited" or start.startswith(SQLITE) or options.sheet is not None:
+            return None
+        return decode(path.read_bytes(), options.encoding, log)
+
+
+def _unlabelled(lines: list[str], options: ReadOptions, layout: Layout) -> tuple[list[str], str]:
+    """The lines, with any colon after a basket's label made a separator; and the separator.
+
+    It is empty if there is none but spaces, which `split` deals with.
+    """
+    sample = [re.sub(r'"[^"]*"', "", line) for line in lines[:SAMPLE] if line.strip()]
+    labels = [found[1] for line in sample if (found := _LABEL.match(line))]
+    if len(set(labels)) == len(labels) >= max(2, len(sample) - 1) and not options.separator:
+        quoted = (_LABEL.sub('\\1\t"', line.replace('"', '""'), 1) for line in lines)
+        return [line + '"' * ('\t"' in line) for line in quoted], "\t"
+    if options.separator:
+        return lines, options.separator
+    if lines and (hint := re.fullmatch(r'(?i)"?sep=(.)"?[,;]*', lines[0])):
+        return ["", *lines[1:]], hint[1]
+    firsts = Counter(found[0] for line in sample if (found := re.search(r"[,;\t|，；、]", line)))
+    is_listed = all(line.strip()[:1] in ("[", "{", "(") for line in sample)
+    if not firsts or is_listed or marks_in(pl.Series(sample, dtype=pl.String))[0] == " ":
+        return lines, ""
+    mark = max(firsts, key=lambda mark: (sum(mark in line for line in sample), firsts[mark]))
+    return lines, "" if mark in "，；、" or mark == layout.item_separator else mark
+
+
+def _records(lines: Iterable[str], separator: str) -> list[Row]:
+    reader = csv.reader(lines, delimiter=separator or "\0", skipinitialspace=True, strict=True)
+    try:
+        rows = list(reader)
+    except csv.Error:
+        line, limit = reader.line_num, csv.field_size_limit()
+        raise ChalkError("table.bad_quotes", line=line, limit=limit) from None
+    for row in rows[:SAMPLE]:
+        row[:] = map(gaps.trim, row)
+    return rows
+
+
+def _heading(rows: Sequence[Row], options: ReadOptions) -> tuple[int, bool]:
+    """How many rows stand above the baskets, and whether the last is known to name the columns."""
+    if options.header_row is not None:
+        is_there = 0 < options.header_row <= len(rows)
+        return options.header_row, is_there and _is_header(rows[options.header_row - 1])
+    uses = Counter(cell for row in rows for cell in row)
+    for at, row in enumerate(rows[: 2 * MOST_TITLES]):
+        cells = [cell for cell in row if cell]
+        if any(uses[cell] > 1 for cell in cells):
+            break
+        if cells and _is_header(cells):
+            return at + 1, True
+    return 0, False
+
+
+def _is_header(row: Row) -> bool:
+    """`tid, items` or `item 1, item 2, …`, whatever parts the words."""
+    words = [word for cell in row for word in re.split("[，、；]", cell) if word]
+    if len(words) == 1 and not _is_heading(words[0]):
+        words = words[0].split()
+    stems = [re.sub(r"[\W_]*\d+$", "", word) for word in words]
+    is_numbered = len(stems) > 2 and set(stems[1:]) <= {"V", "X", "column", "Column", "列"}
+    is_counted = len(words) > 2 and words == [str(at) for at in range(len(words))]
+    return bool(words) and (is_numbered or is_counted or all(map(_is_heading, stems)))
+
+
+def _is_heading(name: str) -> bool:
+    return any(pattern.fullmatch(name) for pattern in (ITEM_NAME, *BASKET_NAMES))
+
+
+def _has_labels(rows: Sequence[Row], header: Row | None) -> bool:
+    """Whether each row starts with a name of its own, which is no item."""
+    firsts = [row[0] for row in rows]
+    if len(set(firsts)) < len(firsts) or not any(any(row[1:]) for row in rows):
+        return False
+    if header is not None:
+        return not header[0] or any(name.fullmatch(header[0]) for name in BASKET_NAMES)
+    serials = [found for first in firsts if (found := _SERIAL.fullmatch(first))]
+    is_serial = len(serials) == len(firsts) > 2 and len({found[1] for found in serials}) == 1
+    if is_serial and len(firsts) > 4:
+        numbers = [int(found[2]) for found in serials]
+        if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+            return True
+    is_apart = set(firsts).isdisjoint(cell for row in rows for cell in row[1:])
+    return is_apart and (is_serial or len(firsts) > 10)
+
+
+def _recurs(rows: Sequence[Row]) -> bool:
+    """Whether the first row is like the others, and so no header."""
+    later = {cell for row in rows[1:] for cell in row}
+    first = [cell for cell in rows[0] if cell] if rows else []
+    return 2 * sum(cell in later for cell in first) > len(first)
+
+
+def _are_baskets(rows: Sequence[Row], is_joined: bool, may_be_even: bool) -> bool:
+    if is_joined:
+        return True
+    lengths = {len(row) for row in rows}
+    if max(lengths) == 2 and all(map(all, rows)) and len(lengths) == 1:
+        return False  # pairs are far more often (order, item)
+    if len(rows) < 20 and all(len(set(row) - {""}) == sum(map(bool, row)) for row in rows):
+        # So few may have no item in two columns. A table's first row would be full, and new.
+        if _recurs(rows) and (len(lengths) > 1 or len(rows) < 4):
+            return True
+    if any(re.fullmatch(r"-?\d*\.\d+", cell) for row in rows[:50] for cell in row):
+        return False
+    is_ragged = len({sum(map(bool, row)) for row in rows[1:]}) > 1
+    return look_like_baskets(rows if is_ragged else rows[not may_be_even :], may_be_even)
+
+
+def _doubts(baskets: Baskets) -> list[Message]:
+    """A first line whose items are in no other may be a title or a header."""
+    first, others = baskets.codes[: baskets.starts[1]], baskets.codes[baskets.starts[1] :]
+    if len(baskets) < 3 or pl.Series(first).is_in(pl.Series(others).unique().implode()).any():
+        return []
+    names = [str(baskets.names[code])[:40] for code in first]
+    return [say("discovery.items_first_line", items=listing(names, limit=5))]
