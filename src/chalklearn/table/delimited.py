@@ -65,7 +65,7 @@ def read_delimited(path: Path, request: Request) -> RawTable:
     text = decode(data, request.options.encoding, log)
     if large and ((utf8 := text.encode(errors="replace")) != data or request.options.encoding):
         with suppress(*_NOT_FOR_POLARS):
-            return _read_regular(utf8, request, Log([*log.notes]))
+            return _read_regular(utf8, request, Log([*log.notes], [*log.notices]))
     return _read_any(text, request, log)
 
 
