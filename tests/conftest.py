@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from database_support import postgresql_server
 from hypothesis import HealthCheck, settings
 
 # `tier` only sets an environment variable, so sharing it between examples is safe.
@@ -18,6 +19,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--weka", type=Path, help="the folder of Weka's example ARFF files")
+    parser.addoption("--mysql", help="the address of an empty MySQL database, to be written to")
 
 
 def pytest_configure(config):
@@ -34,6 +36,13 @@ def tier(request, monkeypatch):
 @pytest.fixture
 def compiled(monkeypatch):
     monkeypatch.setenv("CHALKLEARN_TIER", "compiled")
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """A throwaway server; under xdist, one for each worker."""
+    with postgresql_server() as server:
+        yield server
 
 
 @pytest.fixture

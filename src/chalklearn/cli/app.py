@@ -27,8 +27,9 @@ from chalklearn.cli import (
     recalling,
     rote,
 )
+from chalklearn.cli.addresses import DiscreetTerminal, check_whole, stray
 from chalklearn.cli.help import add_help, help_text
-from chalklearn.cli.terminal import Result, Terminal, show
+from chalklearn.cli.terminal import Result, show
 from chalklearn.language import (
     LANGUAGES,
     ChalkError,
@@ -68,8 +69,9 @@ def run() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exits with 2 for a user's mistake, and 130 for Ctrl-C."""
     tokens = list(sys.argv[1:] if arguments is None else arguments)
-    terminal = Terminal(_language(tokens))
+    terminal = DiscreetTerminal(_language(tokens), tokens)
     try:
+        check_whole(tokens)
         with listening(terminal), closing(terminal):
             result = _app(terminal.lang)(tokens)
         show(result, terminal.lang)
@@ -127,7 +129,7 @@ def _usage_mistake(error: CycloptsError, tokens: Sequence[str]) -> Message:
     name = argument.name if argument else ""
     problem: Value
     if isinstance(error, exceptions.UnknownOptionError):
-        typed = error.token.keyword or error.token.value
+        typed = stray(error.token.keyword or error.token.value, tokens)
         flags = [flag for known in error.argument_collection for flag in known.names]
         nearest = get_close_matches(typed, flags, n=1)
         hint = suggestion(typed, nearest) if nearest else None
@@ -139,7 +141,7 @@ def _usage_mistake(error: CycloptsError, tokens: Sequence[str]) -> Message:
         hint = suggestion(error.token.value, choices) if choices else say("cli.needs_whole_number")
         problem = say("bad_choice", name=name, value=error.token.value, hint=hint)
     elif isinstance(error, exceptions.UnusedCliTokensError):
-        problem = say("cli.extra", words=" ".join(error.unused_tokens or ()))
+        problem = say("cli.extra", words=stray(" ".join(error.unused_tokens or ()), tokens))
     elif isinstance(error, exceptions.RepeatArgumentError):
         problem = say("cli.repeated", name=error.token.keyword or name)
     else:

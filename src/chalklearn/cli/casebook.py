@@ -100,7 +100,7 @@ def open_cases(
 
 def open_queries(model: CaseBase, path: str, reading: Reading, lang: str) -> Unsolved:
     """The file may lack some of the columns."""
-    reading = replace(reading, use=[], ignore=[], categorical=[])
+    reading = replace(reading, table=None, query=None, use=[], ignore=[], categorical=[])
     table, names = tables.open_for(model, path, reading, lang), model.heading_.schema.names
     found = {name: match_column(name, table.frame.columns) for name in names}
     lacking = [name for name in names if found[name] is None]

@@ -17,6 +17,7 @@ from chalklearn.cli.terminal import Result
 from chalklearn.cli.texts import naming, read_text
 from chalklearn.language import ChalkError, say
 from chalklearn.progress import without_notices
+from chalklearn.table.naming import source_name
 from chalklearn.working import Sentence, Working
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def observe(
 ) -> Result:
     check_reports(report or [], [base, data])
     system, table = _with_table(base, data, target, task, reading or Reading(), output or Output())
-    return _shown(system.observe(table, source=Path(data).name), report, output)
+    return _shown(system.observe(table, source=source_name(data)), report, output)
 
 
 def practise(
@@ -60,7 +61,7 @@ def practise(
 ) -> Result:
     check_reports(report or [], [base, data])
     system, table = _with_table(base, data, target, task, reading or Reading(), output or Output())
-    change = system.practise(table, source=Path(data).name, seed=seed if shuffle else None)
+    change = system.practise(table, source=source_name(data), seed=seed if shuffle else None)
     return _shown(change, report, output)
 
 

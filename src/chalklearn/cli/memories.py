@@ -17,10 +17,12 @@ from chalklearn.neural.memory.estimators import Hopfield
 from chalklearn.neural.memory.intake import as_patterns, as_probes
 from chalklearn.neural.memory.patterns import Patterns
 from chalklearn.progress import notice
+from chalklearn.table.naming import is_url
 from chalklearn.workflow import model_file
 
 BUILT_IN = "letters"
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".arff", ".parquet")
+DATABASES = (".db", ".sqlite", ".sqlite3")
 
 
 def open_memory(path: str, parameters: Mapping[str, Any], reading: Reading) -> Hopfield:
@@ -90,6 +92,6 @@ def _content(path: str, reading: Reading) -> Any:
     file = Path(path)
     if path == BUILT_IN and not file.is_file():
         return Hopfield.letters()
-    if file.suffix.lower() in TABLES:
+    if file.suffix.lower() in TABLES + DATABASES or is_url(path) or reading.table or reading.query:
         return tables.open_table(path, tables.read_options(reading), "en").frame
     return read_text(path, reading.encoding)

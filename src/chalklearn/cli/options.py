@@ -19,6 +19,8 @@ COLON = re.compile("[:：]")
 @Parameter(name="*")
 @dataclass
 class Reading:
+    table: str | None = None
+    query: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None

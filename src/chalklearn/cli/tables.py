@@ -1,4 +1,4 @@
-"""The DATA argument: a file, or the name of a built-in table."""
+"""The DATA argument: a file, a database's address, or the name of a built-in table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
@@ -50,6 +50,8 @@ def open_table(
 ) -> LoadedTable:
     if not is_built_in(data):
         table = load_table(data, options, kinds, usual)
+    elif options.table is not None or options.query is not None:
+        raise ChalkError("table.db_not_a_database", path=data)
     else:
         with TemporaryDirectory() as folder:  # as a file, it obeys every option that a file does
             path = Path(folder) / f"{data}.csv"

@@ -17,26 +17,26 @@ MARKERS = FORMULA_ERRORS.union(
 )
 
 # White space, and the invisible characters that come with text pasted from a web page.
-_PADDING = " \t\r\n\v\f\0\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+PADDING = " \t\r\n\v\f\0\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 def trim(cell: str) -> str:
-    return cell.strip(_PADDING)
+    return cell.strip(PADDING)
 
 
 def trimmed(text: pl.Series) -> pl.Series:
-    return text.str.strip_chars(_PADDING)
+    return text.str.strip_chars(PADDING)
 
 
 def is_untidy(text: pl.Series) -> bool:
     """Whether `tidy` has anything to do."""
     always = "|".join(map(re.escape, ALWAYS))
-    return text.str.contains(f"^[{_PADDING}]|[{_PADDING}]$|^({always})$").any()
+    return text.str.contains(f"^[{PADDING}]|[{PADDING}]$|^({always})$").any()
 
 
 def tidy(text: pl.Series, missing: Sequence[str] = ()) -> pl.Series:
     """The cells trimmed, and null where they are missing whatever the column's kind."""
-    cell = pl.first().str.strip_chars(_PADDING)
+    cell = pl.first().str.strip_chars(PADDING)
     return text.to_frame().select(pl.when(~cell.is_in([*ALWAYS, *missing])).then(cell)).to_series()
 
 

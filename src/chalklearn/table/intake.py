@@ -16,6 +16,7 @@ import numpy as np
 import polars as pl
 
 from chalklearn.language import ChalkError
+from chalklearn.language.passwords import without_password
 from chalklearn.table.kinds import parse_column
 from chalklearn.table.spelling import as_text, label_value
 
@@ -96,7 +97,7 @@ def as_source(table: Any) -> Source:
     if isinstance(table, np.ndarray) and table.ndim == 2 and table.dtype.kind == "f" and table.size:
         return Source(np.asarray(table), None)
     if isinstance(table, str | os.PathLike):
-        raise ChalkError("table.path_for_table", path=str(table))
+        raise ChalkError("table.path_for_table", path=without_password(str(table)))
     if isinstance(table, list | tuple) and table and isinstance(table[0], Mapping):
         keys = dict.fromkeys(key for row in table for key in row)
         table = {key: [row.get(key) for row in table] for key in keys}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from chalklearn.language import ChalkError, suggestion
+from chalklearn.language.passwords import without_password
 
 
 def match_column(typed: str, names: Sequence[str]) -> str | None:
@@ -19,7 +20,9 @@ def find_column(typed: str, names: Sequence[str]) -> str:
     """As `match_column`, but a name that matches nothing is an error with a suggestion."""
     found = match_column(typed, names)
     if found is None:
-        raise ChalkError("table.no_column", name=typed, hint=suggestion(typed, names))
+        raise ChalkError(
+            "table.no_column", name=without_password(typed), hint=suggestion(typed, names)
+        )
     return found
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from chalklearn.language import ChalkError, listing
+from chalklearn.language.passwords import without_password
 from chalklearn.table.dates import ORDERS
 from chalklearn.table.numbers import MARKS
 
@@ -26,6 +27,8 @@ class ReadOptions:
     decimal: str | None = None
     date_order: str | None = None
     keep_case: bool = False
+    table: str | None = None
+    query: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("missing", "use", "ignore", "categorical"):
@@ -37,8 +40,10 @@ class ReadOptions:
         if self.separator is not None:
             separator = SEPARATOR_NAMES.get(self.separator.lower(), self.separator)
             if len(separator) != 1 or separator in '"\r\n':
-                raise ChalkError("table.bad_separator", value=self.separator)
+                raise ChalkError("table.bad_separator", value=without_password(self.separator))
             object.__setattr__(self, "separator", separator)
+        if self.table is not None and self.query is not None:
+            raise ChalkError("table.db_table_and_query")
         if self.header_row is not None and self.header_row < 0:
             raise ChalkError("table.bad_header_row", value=self.header_row)
         _check_choice("decimal", self.decimal, MARKS)
@@ -51,6 +56,6 @@ def _check_choice(keyword: str, value: str | None, choices: Sequence[str]) -> No
             "table.bad_choice",
             flag=keyword.replace("_", "-"),
             keyword=keyword,
-            value=str(value),
+            value=without_password(str(value)),
             choices=listing([f'"{choice}"' for choice in choices], "or"),
         )

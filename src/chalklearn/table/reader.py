@@ -1,9 +1,8 @@
-"""Reading a table from a file."""
+"""Reading a table from a file or a database."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import polars as pl
 
@@ -17,6 +16,7 @@ from chalklearn.table.formats import read_source
 from chalklearn.table.kinds import Kind
 from chalklearn.table.names import find_column, match_column
 from chalklearn.table.options import ReadOptions
+from chalklearn.table.source import Log
 
 __all__ = ["LoadedTable", "ReadOptions", "load_table", "read_table"]
 
@@ -44,6 +44,8 @@ class LoadedTable:
 def read_table(
     path: PathLike,
     *,
+    table: str | None = None,
+    query: str | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
     separator: str | None = None,
@@ -56,12 +58,15 @@ def read_table(
     date_order: str | None = None,
     keep_case: bool = False,
 ) -> pl.DataFrame:
-    """The table in a CSV, TSV, xlsx, xls, ods, ARFF or Parquet file.
+    """The table in a CSV, TSV, xlsx, xls, ods, ARFF, Parquet or SQLite file, or in a database
+    at an address such as `postgresql://ann:secret@host/shop`, which is only ever read.
 
     Each keyword overrides something that is otherwise inferred. A file that could mean two
     things raises `ChalkError`, which names the cell and the keyword that settles it.
 
     Args:
+        table: A database's table or view, unless it has only one.
+        query: A SELECT, in place of `table`.
         sheet: A sheet's name, or its number from 1.
         encoding: Of a text file, such as "gbk".
         separator: One character, or "tab" or "space".
@@ -86,11 +91,13 @@ def read_table(
         decimal=decimal,
         date_order=date_order,
         keep_case=keep_case,
+        table=table,
+        query=query,
     )
-    table = load_table(path, options)
-    for message in table.notices:
+    loaded = load_table(path, options)
+    for message in loaded.notices:
         notice(message)
-    return table.frame
+    return loaded.frame
 
 
 def load_table(
@@ -107,21 +114,12 @@ def load_table(
     """
     as_text = [name for name, kind in (kinds or {}).items() if kind != "numeric"]
     request = Request(options, list(kinds or ()), [*options.categorical, *as_text], usual)
-    source = read_source(Path(path), request)
+    source = read_source(path, request)
     names, log = source.columns.columns, source.log
     if len(names) == 1 and options.separator is None and not source.declared:
         remarks.on_single_column(source.columns.to_series(), log)
     forced = {find_column(name, names) for name in options.categorical}
-    chosen = _chosen(names, options)
-    if len(chosen) < len(names):
-        left_out = sorted(set(names) - set(chosen), key=names.index)
-        log.note(say("table.columns_left_out", names=listing(left_out, limit=10)))
-    wanted: dict[str, Kind | None]
-    if kinds is None:
-        wanted = {name: "categorical" if name in forced else None for name in chosen}
-    else:
-        matched = {match_column(name, names): kind for name, kind in kinds.items()}
-        wanted = {name: matched[name] for name in chosen if name in matched}
+    wanted = wanted_columns(names, options, kinds, log)
     typed, conventions = type_columns(source, wanted, options, usual)
     columns = [
         column.cast(pl.Categorical)
@@ -131,6 +129,21 @@ def load_table(
     ]
     frame = pl.DataFrame(columns or None, height=source.columns.height)
     return LoadedTable(frame, log.notes, log.notices, source.cells, conventions)
+
+
+def wanted_columns(
+    names: Sequence[str], options: ReadOptions, kinds: Mapping[str, Kind] | None, log: Log
+) -> dict[str, Kind | None]:
+    """The columns to read, each with its kind if that is not left to its cells."""
+    forced = {find_column(name, names) for name in options.categorical}
+    chosen = _chosen(names, options)
+    if len(chosen) < len(names):
+        left_out = sorted(set(names) - set(chosen), key=names.index)
+        log.note(say("table.columns_left_out", names=listing(left_out, limit=10)))
+    if kinds is None:
+        return {name: "categorical" if name in forced else None for name in chosen}
+    matched = {match_column(name, names): kind for name, kind in kinds.items()}
+    return {name: matched[name] for name in chosen if name in matched}
 
 
 def _chosen(names: Sequence[str], options: ReadOptions) -> list[str]:

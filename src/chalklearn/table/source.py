@@ -1,6 +1,6 @@
 """What the reader of each format hands over."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -28,7 +28,8 @@ class RawTable:
     """A table's named columns: typed where the file leaves no doubt, and otherwise text.
 
     `place` says where a user finds a column's cell, given the row's index, and `cells` gives
-    the table as it was written. In a `declared` format, text is text even if it is all digits.
+    the table as it was written. In a `declared` format, text is text even if it is all digits,
+    except in the columns that are `undeclared`.
     `assume_point` is false where `1.234` may well be over a thousand. `proves_point` is true
     if a column that is already typed was written with an unmistakable decimal point.
     """
@@ -40,6 +41,10 @@ class RawTable:
     declared: bool = False
     assume_point: bool = True
     proves_point: bool = False
+    undeclared: Collection[str] = ()
+
+    def declares(self, column: str) -> bool:
+        return self.declared and column not in self.undeclared
 
 
 def cell_name(row: int, column: int) -> str:

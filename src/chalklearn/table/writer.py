@@ -43,18 +43,36 @@ def csv_text(frame: pl.DataFrame) -> str:
 
 
 def _write_delimited(frame: pl.DataFrame, file: IO[bytes], separator: str) -> None:
+    texts = as_written(frame)
+    write_texts(texts, file, separator, needs_quotes(texts, separator))
+
+
+def as_written(frame: pl.DataFrame) -> pl.DataFrame:
+    """The names and cells as a text file has them."""
     texts = pl.DataFrame([_flat(column).alias(str(at)) for at, column in enumerate(frame)])
     texts = texts.with_columns(guarded(pl.col(pl.String)))
     names = pl.Series(frame.columns, dtype=pl.String).to_frame("name")
     texts.columns = names.select(guarded(pl.col("name"))).to_series().to_list()
-    # Outside quotes, another separator in every row could be taken for this file's own.
+    return texts
+
+
+def needs_quotes(texts: pl.DataFrame, separator: str) -> bool:
+    """Outside quotes, another separator in every row could be taken for this file's own."""
     rivals = "[,;\t|]".replace(separator, "")
-    doubtful = any(c.str.contains(rivals).any() for c in (*names, *texts) if c.dtype == pl.String)
+    columns = (pl.Series(texts.columns, dtype=pl.String), *texts)
+    return any(c.str.contains(rivals).any() for c in columns if c.dtype == pl.String)
+
+
+def write_texts(
+    texts: pl.DataFrame, file: IO[bytes], separator: str, quoted: bool, is_first: bool = True
+) -> None:
+    """The result of `as_written`. Rows that follow others have no header."""
     texts.write_csv(
         file,
-        include_bom=True,  # without it, Excel reads the file in the system's code page
+        include_header=is_first,
+        include_bom=is_first,  # without it, Excel reads the file in the system's code page
         separator=separator,
-        quote_style="non_numeric" if doubtful else "necessary",
+        quote_style="non_numeric" if quoted else "necessary",
     )
 
 
@@ -68,11 +86,15 @@ def _flat(column: pl.Series) -> pl.Series:
     return as_text(column)
 
 
+def check_fits_sheet(rows: int, columns: int) -> None:
+    if rows >= _EXCEL_ROWS or columns > _EXCEL_COLUMNS:
+        raise ChalkError("table.too_large_for_excel", rows=_EXCEL_ROWS - 1, columns=_EXCEL_COLUMNS)
+
+
 def _write_xlsx(frame: pl.DataFrame, file: IO[bytes]) -> None:
     import xlsxwriter
 
-    if frame.height >= _EXCEL_ROWS or frame.width > _EXCEL_COLUMNS:
-        raise ChalkError("table.too_large_for_excel", rows=_EXCEL_ROWS - 1, columns=_EXCEL_COLUMNS)
+    check_fits_sheet(*frame.shape)
     # In memory, so that a failing disk shows as our own OSError rather than the library's error.
     content = io.BytesIO()
     book = xlsxwriter.Workbook(content, {"in_memory": True})

@@ -1,0 +1,103 @@
+"""Connections that the database itself keeps from writing."""
+
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine
+from sqlalchemy.exc import SQLAlchemyError
+
+from chalklearn.language import ChalkError
+from chalklearn.language.passwords import without_password
+from chalklearn.table.database.addresses import Server
+
+CONNECT_SECONDS = 10
+READ_ONLY = {
+    "sqlite": ["PRAGMA temp_store = MEMORY"],  # the file is opened with mode=ro
+    "postgresql": ["SET TRANSACTION READ ONLY"],
+    # The first also stops what would end a transaction by itself, such as DROP TABLE.
+    "mysql": ["SET SESSION TRANSACTION READ ONLY", "START TRANSACTION READ ONLY"],
+}
+
+T = TypeVar("T")
+
+
+def reading_from(place: Path | Server, encoding: str | None, work: Callable[[Connection], T]) -> T:
+    """Does the work in a read-only transaction, and rolls it back.
+
+    A driver's exception may hold the password, so ours is raised once that one is gone, and has
+    it neither as its cause nor as its context.
+    """
+    is_connected = False
+    try:
+        engine = _file(place, encoding) if isinstance(place, Path) else _server(place)
+        with engine.connect() as connection:  # closing rolls back
+            is_connected = True
+            for statement in READ_ONLY[engine.dialect.name]:
+                connection.exec_driver_sql(statement)
+            return work(connection)
+    except ChalkError:
+        raise
+    except Exception as error:
+        # Drivers refuse a bad setting with whatever exception comes to hand.
+        if is_connected and not isinstance(error, SQLAlchemyError | sqlite3.Error | UnicodeError):
+            raise
+        reason = _reason(getattr(error, "orig", None) or error)
+    if isinstance(place, Server):
+        name, reason = place.name, place.hiding_password(reason)
+    elif "decode" in reason.lower():
+        raise ChalkError("table.db_encoding", encoding=encoding or "UTF-8")
+    else:
+        name = place.name
+    if is_connected:
+        raise ChalkError("table.db_failed", name=name, reason=reason)
+    raise ChalkError("table.db_cannot_connect", name=name, reason=reason)
+
+
+def _reason(error: BaseException) -> str:
+    """The first line of what the driver said."""
+    if isinstance(error, UnicodeError):  # its words quote the text
+        return type(error).__name__
+    said = error.args[-1] if error.args and not isinstance(error, OSError) else error
+    said = said.get("M", "") if isinstance(said, dict) else said  # as pg8000 has it
+    line = " ".join(str(said).strip().partition("\n")[0].split()).rstrip(".")
+    return " ".join(map(without_password, line.split(" "))) or type(error).__name__
+
+
+def _file(path: Path, encoding: str | None) -> Engine:
+    # Not `as_uri`, which makes a host of a Windows share's server. SQLite refuses those.
+    location = quote(path.absolute().as_posix(), safe="/:", errors="surrogateescape")
+    uri = f"file://{'' if location.startswith('/') else '/'}{location}?mode=ro"
+
+    def connect() -> sqlite3.Connection:
+        connection = sqlite3.connect(uri, uri=True)
+        if encoding:
+            connection.text_factory = lambda data: _decoded(data, encoding)
+        return connection
+
+    return create_engine("sqlite://", creator=connect, poolclass=NullPool)
+
+
+def _decoded(data: bytes, encoding: str) -> str:
+    """Names are in UTF-8 even where a program has stored its values otherwise."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode(encoding)
+
+
+def _server(server: Server) -> Engine:
+    settings = dict(server.settings)
+    settings.pop("autocommit", None)  # there would be no transaction to make read-only
+    extra: dict[str, Any] = {}
+    if server.driver != "pg8000":  # whose only limit would also cut a long query short
+        extra["connect_timeout"] = int(settings.pop("connect_timeout", CONNECT_SECONDS))
+    if server.system == "mysql":
+        settings.setdefault("charset", "utf8mb4")
+    if server.driver == "pymysql" and server.password:  # which would encode it as Latin-1
+        extra["password"] = server.password.encode()
+    login = server.user, server.password, server.host, server.port, server.database
+    url = URL.create(f"{server.system}+{server.driver}", *login, settings)
+    return create_engine(url, poolclass=NullPool, connect_args=extra)

@@ -1,0 +1,141 @@
+"""Choosing a table or running a query, and fetching its rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from sqlalchemy import Connection, Inspector, inspect
+
+from chalklearn.language import ChalkError, listing, say, suggestion
+from chalklearn.language.passwords import without_password
+from chalklearn.table import numbers
+from chalklearn.table.database import declarations, values
+from chalklearn.table.database.addresses import Server
+from chalklearn.table.database.connecting import reading_from
+from chalklearn.table.database.queries import checked
+from chalklearn.table.database.quoting import TITLES, System, name_parts, quoted
+from chalklearn.table.kinds import data_row, glance
+from chalklearn.table.names import match_column
+from chalklearn.table.options import ReadOptions
+from chalklearn.table.source import Log, RawTable
+
+MOST_CELLS = 500_000_000
+BLOCK_CELLS = 100_000  # held as Python objects at a time
+MOST_NAMES = 30
+LONGEST_QUERY = 500  # characters of it that a report shows
+_OWN_SCHEMAS = ("information_schema", "mysql", "performance_schema", "sys")
+
+
+def read_database(place: Path | Server, options: ReadOptions) -> RawTable:
+    system: System = "sqlite" if isinstance(place, Path) else place.system
+    query = None if options.query is None else checked(options.query, system)
+    work = partial(_read, system=system, table=options.table, query=query)
+    return reading_from(place, options.encoding, work)
+
+
+def _read(connection: Connection, system: System, table: str | None, query: str | None) -> RawTable:
+    if query is None:
+        inspector = inspect(connection)
+        schema, name = _find_table(inspector, table)
+        query = _whole_table(inspector, system, schema, name)
+        log = Log([say("table.db_table", system=TITLES[system], table=_dotted(schema, name))])
+    else:
+        shown = without_password(" ".join(query.split()))
+        shown = shown if len(shown) <= LONGEST_QUERY else shown[:LONGEST_QUERY] + "…"
+        log = Log([say("table.db_query", system=TITLES[system], query=shown)])
+    columns, descriptions = _fetch(connection, query)
+    undeclared: set[str] = set()
+    if system == "sqlite":
+        types = declarations.sqlite_types(connection, query)
+        columns, undeclared = declarations.from_sqlite(columns, types)
+    elif system == "mysql":
+        columns = list(map(declarations.from_mysql, columns, descriptions))
+    for column in columns:
+        if column.dtype == pl.String and column.name not in undeclared:
+            _remark_on_fractions(column, log)
+    frame = pl.DataFrame(columns)
+    return RawTable(
+        frame,
+        lambda _, index: data_row(index),
+        lambda: pl.DataFrame(list(map(values.printable, frame))),
+        log,
+        declared=True,
+        undeclared=undeclared,
+    )
+
+
+def _find_table(inspector: Inspector, typed: str | None) -> tuple[str | None, str]:
+    """The schema, unless it is the usual one, and the name."""
+    tables: dict[str, tuple[str | None, str]] = {}
+    if inspector.default_schema_name:
+        tables = {name: (None, name) for name in _names(inspector, None)}
+    if typed is not None and (found := match_column(typed, list(tables))):
+        return tables[found]
+    if inspector.dialect.name == "postgresql" or typed is not None or not tables:
+        for schema in inspector.get_schema_names():
+            if schema not in (*_OWN_SCHEMAS, inspector.default_schema_name):
+                tables |= {_dotted(schema, n): (schema, n) for n in _names(inspector, schema)}
+    if not tables:
+        raise ChalkError("table.db_no_tables")
+    if typed is None:
+        if len(tables) > 1:
+            raise ChalkError("table.db_which_table", names=listing(list(tables), limit=MOST_NAMES))
+        return next(iter(tables.values()))
+    plain = ".".join(name_parts(typed)).removeprefix(f"{inspector.default_schema_name}.")
+    if found := match_column(plain, list(tables)):
+        return tables[found]
+    hint = suggestion(typed, list(tables))
+    raise ChalkError("table.db_no_table", name=without_password(typed), hint=hint)
+
+
+def _names(inspector: Inspector, schema: str | None) -> list[str]:
+    names = [*inspector.get_table_names(schema), *inspector.get_view_names(schema)]
+    with suppress(NotImplementedError):
+        names += inspector.get_materialized_view_names(schema)
+    return sorted(names)
+
+
+def _dotted(schema: str | None, name: str) -> str:
+    return f"{schema}.{name}" if schema else name
+
+
+def _whole_table(inspector: Inspector, system: System, schema: str | None, name: str) -> str:
+    """A server gives rows in any order unless it is told one, and the same seed would then hold
+    out other rows each time.
+    """
+    query = f"SELECT * FROM {quoted(filter(None, (schema, name)), system)}"
+    if system != "postgresql":  # the others keep their rows in order
+        return query
+    keys = inspector.get_pk_constraint(name, schema)["constrained_columns"]
+    return f"{query} ORDER BY {', '.join(quoted([key], system) for key in keys)}" if keys else query
+
+
+def _fetch(connection: Connection, query: str) -> tuple[list[pl.Series], Sequence[Any]]:
+    """The columns, and the driver's description of each."""
+    # With no parameters, no driver looks for its placeholders in `LIKE '5%'`.
+    manner = {"no_parameters": True, "stream_results": True}
+    with connection.exec_driver_sql(query, execution_options=manner) as result:
+        descriptions = result.cursor.description or ()
+        names = [about[0] or f"column_{j}" for j, about in enumerate(descriptions, 1)]
+        for name, count in Counter(names).most_common(1):
+            if count > 1:
+                raise ChalkError("table.db_same_name", name=name)
+        blocks, cells = [], 0
+        while names and (rows := result.fetchmany(BLOCK_CELLS // len(names) + 1)):
+            if (cells := cells + len(rows) * len(names)) > MOST_CELLS:
+                raise ChalkError("table.db_too_large", limit=MOST_CELLS)
+            blocks.append(list(map(values.as_column, zip(*rows, strict=True))))
+    if not blocks:
+        raise ChalkError("table.db_no_rows")
+    columns = map(values.joined, zip(*blocks, strict=True))
+    return list(map(pl.Series.alias, columns, names)), descriptions
+
+
+def _remark_on_fractions(column: pl.Series, log: Log) -> None:
+    top = glance(column)
+    if all(map(numbers.looks_numeric, top)) and any(map(numbers.proves_point, top)):
+        log.notice(say("table.db_numbers_as_text", column=column.name, example=top[0]))
