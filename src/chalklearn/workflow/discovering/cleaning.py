@@ -46,25 +46,27 @@ class Cleaned:
 
     def tamed(self, name: str) -> pl.Series:
         """A column with its outliers as gaps."""
-        column, changes = self.observed[name], self.changes[name]
+        column, changes = self.observed[name].alias("x"), self.changes[name]
         if not changes.outliers:
             return column
         return column.set(~column.is_between(*changes.fences).fill_null(True), None)
 
     @cached_property
     def filled(self) -> pl.DataFrame:
-        columns = (
-            self.tamed(name) if changes.fill is None else self.tamed(name).fill_null(changes.fill)
-            for name, changes in self.changes.items()
-        )
-        return pl.DataFrame(list(columns))
+        tamed = ((name, self.tamed(name), each.fill) for name, each in self.changes.items())
+        return pl.DataFrame({n: c if fill is None else c.fill_null(fill) for n, c, fill in tamed})
 
 
 def clean(table: pl.DataFrame, target: str | None, keep_case: bool) -> Cleaned:
     """The target is never filled in: that would be to invent answers."""
     changes = {name: Changes() for name in table.columns}
-    table = pl.DataFrame([_one_spelling(c, changes[c.name], keep_case) for c in table])
-    distinct = table.unique(maintain_order=True)
+    # Polars takes a name such as ^a$ for a pattern, so the work is done under plain ones.
+    columns = [_one_spelling(c.alias("x"), changes[c.name], keep_case) for c in table]
+    plain = pl.DataFrame([column.alias(str(j)) for j, column in enumerate(columns)])
+    table, distinct = (
+        pl.DataFrame(dict(zip(changes, frame, strict=True)))
+        for frame in (plain, plain.unique(maintain_order=True))
+    )
     repeats = len(table) - len(distinct)
     are_copies = repeats > 0 and _tells_rows_apart(distinct, len(table))
     cleaned = Cleaned(distinct if are_copies else table, changes, repeats, are_copies)
@@ -73,7 +75,9 @@ def clean(table: pl.DataFrame, target: str | None, keep_case: bool) -> Cleaned:
         if column.name == target or is_identifier(column):
             continue
         if column.dtype.is_numeric():
-            own.fences, own.outliers = _fences(column.drop_nulls().cast(pl.Float64).to_numpy())
+            own.fences, own.outliers = _fences(
+                column.alias("x").drop_nulls().cast(pl.Float64).to_numpy()
+            )
         own.gaps = column.null_count()
         if own.gaps + own.outliers and column.count():
             own.fill = usual(cleaned.tamed(column.name))
@@ -82,7 +86,7 @@ def clean(table: pl.DataFrame, target: str | None, keep_case: bool) -> Cleaned:
 
 def usual(column: pl.Series) -> Any:
     """The median, as a value that the column has; or the commonest word."""
-    known = column.drop_nulls()
+    known = column.alias("x").drop_nulls()
     if known.dtype.is_numeric() or known.dtype.is_temporal():
         return known.sort()[(len(known) - 1) // 2]
     return known.mode().sort()[0]
@@ -123,7 +127,7 @@ def _tells_rows_apart(distinct: pl.DataFrame, rows: int) -> bool:
     for column in distinct:
         if len(distinct) > rows / 2 and is_identifier(column):
             return True
-        chance *= ((column.unique_counts().to_numpy() / len(column)) ** 2).sum()
+        chance *= ((column.alias("x").unique_counts().to_numpy() / len(column)) ** 2).sum()
     return bool(chance < CHANCE_REPEATS)
 
 

@@ -147,7 +147,7 @@ def lay_ground(cleaned: Cleaned, target: str | None, seed: int) -> Ground | None
 
 
 def _unusable(column: pl.Series) -> Message | None:
-    distinct = column.drop_nulls().n_unique()
+    distinct = column.alias("x").drop_nulls().n_unique()
     if distinct < 2:
         return say("workflow.kdd_constant")
     if is_identifier(column):
@@ -158,7 +158,7 @@ def _unusable(column: pl.Series) -> Message | None:
 
 
 def _is_code(column: pl.Series, is_target: bool) -> bool:
-    known = column.drop_nulls()
+    known = column.alias("x").drop_nulls()
     return infer_task(known) == "classify" if is_target else known.n_unique() == 2
 
 

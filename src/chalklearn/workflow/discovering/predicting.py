@@ -34,7 +34,9 @@ def test_laws(ground: Ground, links: Array) -> Iterator[Finding]:
         return
 
     def frame(rows: Array) -> pl.DataFrame:
-        return pl.DataFrame({ground.names[j]: ground.tamed(j, rows) for j in chosen}).fill_nan(None)
+        return pl.DataFrame(
+            {ground.names[j]: ground.tamed(j, rows) for j in chosen}, nan_to_null=True
+        )
 
     try:
         laws = find_laws(frame(ground.mined[:LAW_ROWS]), min_r2=LEAST_R2)

@@ -182,7 +182,7 @@ def _select(data: Any, reading: dict[str, Any]) -> Selection:
         if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
             raise ChalkError("table.unusable_column", name=column.name, kind=str(column.dtype))
         if column.dtype == pl.String:
-            refuse_stray_cell(column.drop_nulls().unique())
+            refuse_stray_cell(column.alias("x").drop_nulls().unique().alias(column.name))
     return Selection(pl.DataFrame(columns))
 
 
