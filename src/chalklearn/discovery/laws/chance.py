@@ -16,6 +16,7 @@ FORMS = 2  # sums and products
 MOST_EXTREMES = 5
 SKEWED = 0.4  # of its variance, at most, is left to a column without its extremes
 FEWEST_RANKS = 10
+CLUMP_GAP, TIGHT_CLUMPS = 0.2, 0.05  # of a column's range; of its variance
 
 
 def log_p(unexplained: float, added: int, freedom: int) -> float:
@@ -38,7 +39,7 @@ def rough_chance(fit: Fit, width: int) -> float:
 
 
 def chance(fit: Fit, space: Space, columns: Array, width: int) -> float:
-    """The worst of four tests, since the F test alone trusts the columns to be normal.
+    """The worst of several tests, since the F test alone trusts the columns to be normal.
 
     `columns` has the cells of the law's own columns, which `fit` may know only as one term.
     """
@@ -53,7 +54,8 @@ def chance(fit: Fit, space: Space, columns: Array, width: int) -> float:
     rows = np.argsort(np.abs(y - np.median(y)), kind="stable")[:central]
     if y[rows].var() < SKEWED * y.var():
         tests.append(log_p(_unshared(y[rows], fitted[rows]), size, central - size - 1))
-    if count >= FEWEST_RANKS:  # and two columns in clumps, whenever the clumps coincide
+    tests.append(_within_clumps(y, fit.unexplained, size))
+    if count >= FEWEST_RANKS:
         ranks = rankdata(y), rankdata(fitted.round(9))
         tests.append(log_p(_unshared(*ranks), size, count - size - 1))
     return min(max(tests) + _tries(fit, width, size + 1), 0.0)
@@ -72,6 +74,24 @@ def _unshared(a: Array, b: Array) -> float:
     return float(1 - (a @ b) ** 2 / sizes) if sizes > 1e-40 else 1.0
 
 
+def _within_clumps(y: Array, unexplained: float, size: int) -> float:
+    """Columns in clumps fit well whenever the clumps coincide. So this is the chance of that,
+    times the chance of the fit inside the clumps.
+    """
+    y = np.sort(y)
+    clumps = np.split(y, np.flatnonzero(np.diff(y) > CLUMP_GAP * np.ptp(y)) + 1)
+    within = sum(clump.var() * len(clump) for clump in clumps) / (y.var() * len(y))
+    if not EXACT < within < TIGHT_CLUMPS:
+        return -np.inf
+    inside = log_p(unexplained / within, size, len(y) - size - len(clumps))
+    return inside - _ways(np.array([len(clump) for clump in clumps])) + size * log(3)
+
+
+def _ways(counts: Array) -> float:
+    """The logarithm of the number of orders of a column with these ties."""
+    return float(gammaln(counts.sum() + 1) - gammaln(counts + 1).sum())
+
+
 def _by_shuffling(columns: Array) -> float:
     """Counts and codes can line up exactly by luck: once in as many ways as they can be shuffled.
 
@@ -83,5 +103,5 @@ def _by_shuffling(columns: Array) -> float:
         steps = np.diff(values)
         if len(values) > 0.75 * len(column) and steps.max() > 2.001 * steps.min():
             return -np.inf
-        ways.append(gammaln(len(column) + 1) - gammaln(counts + 1).sum())
-    return -float(max(ways))
+        ways.append(_ways(counts))
+    return -max(ways)

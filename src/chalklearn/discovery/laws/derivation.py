@@ -32,7 +32,9 @@ def derivation(
     yield from _numbers(id, candidate)
     if len(candidate.needs) > 1:
         header = [say("discovery.laws_column"), say("discovery.laws_r2_without")]
-        rows = [[name, score(round(r2, 11), [law.r2])] for name, r2 in candidate.needs.items()]
+        rows: list[list[Value]] = [
+            [name, score(round(r2, 11), [law.r2])] for name, r2 in candidate.needs.items()
+        ]
         yield Table(f"{id}-needs", header, rows, say("discovery.laws_needs"))
 
 
@@ -78,7 +80,7 @@ def _trend(slope: float, name: str) -> Value:
 def _lines(id: str, candidate: Candidate) -> Iterator[Block]:
     law, scores = candidate.law, [round(line.r2, 11) for line in candidate.lines]
     yield Sentence(say("discovery.laws_bent", name=law.target))
-    rows = [
+    rows: list[list[Value]] = [
         [product_words(line.powers), score(r2, [max(scores)])]
         for line, r2 in zip(candidate.lines, scores, strict=True)
     ]
@@ -90,7 +92,7 @@ def _lines(id: str, candidate: Candidate) -> Iterator[Block]:
 
 
 def _trends(id: str, candidate: Candidate) -> Iterator[Block]:
-    """Each coefficient in the order in which it was fixed, and the remainder that it was fitted to."""
+    """The coefficients in the order in which they were fixed, each with its remainder."""
     law, rows = candidate.law, []
     yield Sentence(say("discovery.laws_straight"))
     remainder: Value = law.target
@@ -125,7 +127,8 @@ def _values(
 def _numbers(id: str, candidate: Candidate) -> Iterator[Block]:
     if candidate.is_exact:
         return
-    law, rows = candidate.law, []
+    law = candidate.law
+    rows: list[list[Value]] = []
     sign = -1 if law.is_log and law.terms[0].coefficient < 0 else 1
     for place, estimate, chosen, _ in candidate.choices:
         if place == CONSTANT:

@@ -49,7 +49,7 @@ def _summary(laws: "Laws") -> Iterator[Block]:
     about = {"rows": laws.rows, "columns": len(laws.sample)}
     if laws:
         yield Sentence(say("discovery.laws_found", count=len(laws), **about), "result")
-        header = [say("discovery.laws_law"), "R²", say("discovery.laws_typical_miss")]
+        header: list[Value] = [say("discovery.laws_law"), "R²", say("discovery.laws_typical_miss")]
         header += [say("discovery.laws_rows"), say("discovery.laws_outliers")]
         rows = [
             [each.law.words(), _r2(each), _miss(each), each.law.rows, len(each.law.outliers)]
@@ -108,7 +108,7 @@ def _fit(candidate: Candidate) -> Iterator[Block]:
 
 
 def _picture(id: str, law: Law, laws: "Laws") -> Plot:
-    """Against its one column or term where it has just one, and otherwise against the law's value."""
+    """Against its column or term if it has just one, and otherwise against the law's value."""
     y, predicted = laws.sample[law.target], law.apply(laws.sample)
     x, label = predicted, say("discovery.laws_by_law", name=law.target)
     across: Value = label
@@ -151,7 +151,7 @@ def _search(laws: "Laws", full: bool) -> Iterator[Block]:
     if not shown:
         yield Sentence(say("discovery.laws_no_candidates"))
         return
-    header = [say("discovery.laws_candidate"), "R²", say("discovery.laws_chance")]
+    header: list[Value] = [say("discovery.laws_candidate"), "R²", say("discovery.laws_chance")]
     rows = [
         [each.law.words(), _r2(each, laws.min_r2), _chance(each), say(VERDICTS[verdict])]
         for each, verdict in shown

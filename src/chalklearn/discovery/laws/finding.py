@@ -124,6 +124,7 @@ def _candidates(settler: Settler, max_columns: int) -> list[Candidate]:
         for found in best.values():
             if settler.target in (None, *found.columns):
                 candidates += settler.candidates(search, found)
+    candidates += settler.scanned(search.space, max_columns)
     progress(say("discovery.laws_searching"), 1)
     return candidates
 

@@ -1,5 +1,6 @@
 """Least squares of one column on a few others, setting aside the few rows that are far off."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,6 +41,9 @@ class Space:
             cells[:, j] = np.clip((column - known[len(known) // 2]) / scale[j], -1e60, 1e60)
             wild[:, j] = (column < low - 1.5 * (high - low)) | (column > high + 1.5 * (high - low))
         return cls(is_log, cells, scale, wild)
+
+    def is_tame(self, rows: Array, columns: Sequence[int]) -> Array:
+        return ~np.asarray(self.wild[:, list(columns)].any(axis=1))[rows]
 
     @cached_property
     def tame(self) -> Array:
@@ -86,7 +90,7 @@ def fit(space: Space, target: int, others: tuple[int, ...]) -> Fit | None:
     if len(rows) < len(others) + 3:
         return None
     design, y = np.vstack([np.ones(len(rows)), block[rows, :-1].T]), block[rows, -1]
-    is_kept, cut = _inliers(design, y, ~space.wild[:, columns].any(axis=1)[rows])
+    is_kept, cut = _inliers(design, y, space.is_tame(rows, columns))
     x, y = design[1:, is_kept], y[is_kept]
     x, y = x - x.mean(axis=1, keepdims=True), y - y.mean()
     sizes, total = np.linalg.norm(x, axis=1), y @ y

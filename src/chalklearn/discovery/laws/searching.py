@@ -14,8 +14,9 @@ from chalklearn.discovery.laws.fitting import EXACT, Fit, Space, fit
 from chalklearn.table.intake import Array
 
 LEAST_GAIN = 0.04  # of the remainder, for a column to be tried: one of 25 equal parts of a sum
-LEAST_NEED = 0.3  # of the remainder, for a column to stay
-CLOSE, LEAST_CLOSE_NEED = 1e-5, 0.99  # a law this close takes another column only to become exact
+# A column stays if it explains this much of what is left without it. The less is left, the more is
+# asked: a close law is not improved by a tail of small corrections.
+NEEDS = ((1e-5, 0.99), (1e-2, 0.8), (np.inf, 0.3))
 NEED_CHANCE = 0.01
 PATIENCE = 3  # steps that may pass with no better fit
 PROMISING = 0.5  # unexplained
@@ -37,13 +38,13 @@ class Search:
     def fits(self) -> Iterator[list[Fit]]:
         """For each column, the best fits with no needless column: one from each start."""
         for target, trio in enumerate(best_trios(self.space.tame)):
-            found = [self._pruned(self._grown(target, ()))]
+            found = [self.pruned(self._grown(target, ()))]
             is_settled = found[0] and (
                 found[0].unexplained <= EXACT or {*trio} <= {*found[0].others}
             )
             if trio and not is_settled and self.most_others > 1:
-                start = self._pruned(self.fit(target, trio), self.most_others)
-                found.append(start and self._pruned(self._grown(target, start.others)))
+                start = self.pruned(self.fit(target, trio), self.most_others)
+                found.append(start and self.pruned(self._grown(target, start.others)))
             yield [each for each in found if each and each.unexplained < PROMISING]
 
     def _grown(self, target: int, others: tuple[int, ...]) -> Fit | None:
@@ -77,14 +78,15 @@ class Search:
                 return int(np.argmax(evidence >= evidence.max() * (1 - 1e-9)))
         return None
 
-    def _pruned(self, current: Fit | None, most: int | None = None) -> Fit | None:
+    def pruned(self, current: Fit | None, most: int | None = None) -> Fit | None:
+        """Without its needless columns, and with at most `most` others."""
         while current and len(current.others) > 1:
             weakest = int(np.argmin(current.without))
             others = current.others[:weakest] + current.others[weakest + 1 :]
             smaller, without = self.fit(current.target, others), current.without[weakest]
             left = current.unexplained / without
             is_needed = (
-                1 - left >= (LEAST_CLOSE_NEED if without < CLOSE else LEAST_NEED)
+                1 - left >= least_need(without)
                 and log_p(left, 1, current.freedom) < log(NEED_CHANCE / (self.width - len(others)))
                 and (smaller is None or self._chance(current) < self._chance(smaller))
             )
@@ -92,6 +94,10 @@ class Search:
                 break
             current = smaller
         return current
+
+
+def least_need(without: float) -> float:
+    return next(need for below, need in NEEDS if without < below)
 
 
 def gains(chosen: Array, cells: Array, is_known: Array) -> tuple[Array, Array]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import log
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,20 +10,13 @@ from chalklearn.discovery.laws import simplifying
 from chalklearn.discovery.laws.chance import chance
 from chalklearn.discovery.laws.fitting import EXACT, Fit, Space, fit, most_outliers
 from chalklearn.discovery.laws.law import Law, Powers, Term, product
+from chalklearn.discovery.laws.lines import SCALES, Line, by_ratios, by_scanning
 from chalklearn.discovery.laws.searching import Search
 from chalklearn.discovery.laws.simplifying import CONSTANT, Choice, Equation, Trial
 from chalklearn.table.intake import Array
 
 TIGHT = 0.01  # unexplained; a law this tight can be solved for any of its columns without bias
-SCALES = (1, 2, 3, 0.5, 1.5, -1, -2, -0.5)  # of a term's smallest exponent
 MOST_TERM_COLUMNS = 5
-
-
-class Line(NamedTuple):
-    """A term that was tried against the target, and the R² of their straight line."""
-
-    powers: Powers
-    r2: float
 
 
 @dataclass(frozen=True)
@@ -63,13 +55,22 @@ class Settler:
         settle = self._product if search.space.is_log else self._sum
         for left in self._left_sides(found):
             turned = search.fit(left, tuple(j for j in found.columns if j != left))
-            if turned and (candidate := self._checked(settle(search.space, turned))):
+            lean = search.pruned(turned)  # a column may have been needed only for another left side
+            if lean is not turned and self.target is None:
+                break
+            if lean and (candidate := self._checked(settle(search.space, lean))):
                 yield candidate
                 if candidate.is_exact:
                     return
                 break
         if search.space.is_log and len(found.columns) <= MOST_TERM_COLUMNS:
-            yield from filter(None, [self._checked(self._line(search.space, found))])
+            yield from filter(None, [self._hinted(search.space, found)])
+
+    def scanned(self, space: Space, most_columns: int) -> Iterator[Candidate]:
+        """The straight lines in short terms, which need no hint. `space` is not of logarithms."""
+        for left, lines in by_scanning(self.matrix, space, self.names, most_columns - 1).items():
+            if self.target in (None, left):
+                yield from filter(None, [self._line(left, lines[0].powers, lines)])
 
     def _left_sides(self, found: Fit) -> list[int]:
         """Best first: the later of two columns; the one that stands alone, as a total does; or
@@ -120,54 +121,40 @@ class Settler:
         law = Law(self.names[found.target], (term,), 0.0, True)
         return Candidate(law, cut, luck, [*map(equation.choices.get, order), factor], needs, trials)  # type: ignore[list-item]
 
-    def _line(self, space: Space, found: Fit) -> Candidate | None:
-        """One column as a straight line in a product of the others, as °C is in P × V.
-
-        An offset, or noise near zero, bends the logarithms. It leaves the ratios of the other
-        exponents nearly right, so the simple terms with those ratios are tried.
-        """
-        exponents = np.array([*found.slopes, -1]) / space.scale[list(found.columns)]
-        is_tame = ~space.wild[:, found.columns].any(axis=1)[found.rows]
-        cells = {name: column[found.rows[is_tame]] for name, column in self.cells.items()}
+    def _hinted(self, space: Space, found: Fit) -> Candidate | None:
+        """The closest straight line of one of the columns in a simple term of the others."""
+        names = [self.names[j] for j in found.columns]
+        slopes = np.array([*found.slopes, -1]) / space.scale[list(found.columns)]
+        exponents = sorted(zip(found.columns, names, slopes.tolist(), strict=True))
+        rows = found.rows[space.is_tame(found.rows, found.columns)]
+        cells = {name: self.matrix[rows, j] for j, name, _ in exponents}
         tried = {
-            left: list(self._lines(left, dict(zip(found.columns, exponents, strict=True)), cells))
-            for left in sorted(found.columns, reverse=True)
+            left: list(by_ratios(cells[name], {n: e for _, n, e in exponents if n != name}, cells))
+            for left, name, _ in reversed(exponents)
             if self.target in (None, left)
         }
         scored = [(line, left) for left, lines in tried.items() for line in lines]
         if not scored:
             return None
         best, left = max(scored, key=lambda pair: round(pair[0].r2, 12))
-        pair = np.column_stack([product(best.powers, self.cells), self.matrix[:, left]])
+        return self._line(left, best.powers, tried[left])
+
+    def _line(self, left: int, powers: Powers, tried: list[Line]) -> Candidate | None:
+        pair = np.column_stack([product(powers, self.cells), self.matrix[:, left]])
         plane = Space.of(pair, False)
         if not (straight := fit(plane, 1, (0,))):
             return None
         equation = Equation(pair[straight.rows, :1], pair[straight.rows, 1])
         simplifying.settle_sum(equation)
-        term = Term(equation.slopes[0], best.powers)
+        term = Term(equation.slopes[0], powers)
         law = Law(self.names[left], (term,), equation.choices[CONSTANT].chosen, False)
-        luck = chance(straight, plane, self.matrix[:, found.columns], len(self.names))
-        luck = min(luck + log(len(scored)), 0)
+        columns = self.matrix[:, [self.names.index(name) for name in law.columns]]
+        tries = log(len(SCALES) * len(law.columns))
+        luck = min(chance(straight, plane, columns, len(self.names)) + tries, 0)
         choices = list(equation.choices.values())
-        return Candidate(law, straight.cut * plane.scale[1], luck, choices, lines=tried[left])
-
-    def _lines(
-        self, left: int, exponents: dict[int, float], cells: dict[str, Array]
-    ) -> Iterator[Line]:
-        others = sorted(j for j in exponents if j != left)
-        ratios = np.array([exponents[j] for j in others])
-        ratios /= ratios[np.argmin(np.abs(ratios))]
-        y, seen = cells[self.names[left]], [[1.0]]  # a lone column is a sum, searched already
-        for scale in SCALES:
-            step = 1 if scale % 1 == 0 else 0.5
-            powers = (np.round(ratios * scale / step) * step).tolist()
-            if powers not in seen and np.abs(powers).max() <= 4 and len(y) > 2:
-                seen.append(powers)
-                named = {self.names[j]: power for j, power in zip(others, powers, strict=True)}
-                term = product(named, cells)
-                r2 = np.corrcoef(term / np.abs(term).max(), y / np.abs(y).max())[0, 1] ** 2
-                if np.isfinite(r2):
-                    yield Line(named, float(r2))
+        return self._checked(
+            Candidate(law, straight.cut * plane.scale[1], luck, choices, lines=tried)
+        )
 
     def _checked(self, candidate: Candidate | None) -> Candidate | None:
         return candidate and measured(candidate, self.cells)

@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
 class Trial(NamedTuple):
     """One of BACON's terms: the target over each column to its power in `powers`.
 
-    `slope` is that of its logarithm against the logarithm of `column`, with later columns held fixed.
+    `slope` is that of its logarithm against that of `column`, with later columns held fixed.
     """
 
     column: int
