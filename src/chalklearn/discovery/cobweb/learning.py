@@ -1,0 +1,73 @@
+"""From rows to a model: which rows grow the hierarchy, in what order, and where it is cut."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from chalklearn.discovery.cobweb.growing import Concept, Grower, Step
+from chalklearn.discovery.cobweb.hierarchy import Hierarchy
+from chalklearn.discovery.cobweb.model import Model, cut, divisions
+from chalklearn.discovery.cobweb.tallies import Layout, Scorer
+from chalklearn.estimator import Rows
+from chalklearn.language import ChalkError, say
+from chalklearn.progress import progress
+from chalklearn.table.intake import Array
+from chalklearn.table.schema import Schema
+
+MOST_CATEGORIES = 5_000  # in all the columns, since every concept counts each of them
+LARGEST = 1e140  # so that sums of squares cannot overflow
+
+
+class Plan(NamedTuple):
+    acuity: float
+    cutoff: float
+    max_depth: int | None
+    max_rows: int | None
+    shuffle: bool
+    scale: bool
+    seed: int
+
+    def order(self, count: int) -> Array:
+        """The rows that grow the hierarchy, in the order in which they come."""
+        drawn = np.random.default_rng(self.seed).permutation(count)[: self.max_rows]
+        return drawn if self.shuffle else np.sort(drawn)
+
+
+def learn(
+    schema: Schema,
+    rows: Rows,
+    plan: Plan,
+    earlier: Model | None = None,
+    record: Callable[[Step], None] | None = None,
+) -> Model:
+    layout, matrix = _layout(schema, rows.matrix), rows.matrix
+    root = Concept(np.zeros(layout.size))
+    if earlier:
+        tallies = layout.moved(earlier.grown.tallies, earlier.layout)
+        root = Hierarchy(earlier.grown.parents, tallies).linked()
+    spread = layout.deviations(layout.added(root.tally, layout.of_table(matrix)))
+    score = Scorer(layout, np.where(plan.scale & (spread > 0), spread, 1.0), plan.acuity)
+    grower, order = Grower(score, plan.max_depth, record), plan.order(len(matrix))
+    for done, row in enumerate(order.tolist(), 1):
+        grower.insert(root, layout.of_rows(matrix[row : row + 1])[0], int(rows.numbers[row]))
+        if done % 50 == 0 or done == len(order):
+            progress(say("discovery.cobweb_growing"), done / len(order))
+    grown = Hierarchy.of(root)
+    divided = {d.node for d in divisions(score, grown, plan.cutoff, plan.max_depth) if d.is_kept}
+    kept, sources = cut(score, grown, divided, None if earlier else matrix)
+    seen = len(matrix) + (earlier.rows_seen if earlier else 0)
+    return Model(score, grown, kept, sources, plan.seed, seen)
+
+
+def _layout(schema: Schema, matrix: Array) -> Layout:
+    widths = schema.category_counts
+    if (count := int(widths.sum())) > MOST_CATEGORIES:
+        name = schema.names[widths.argmax()]
+        raise ChalkError(
+            "discovery.cobweb_categories", count=count, limit=MOST_CATEGORIES, name=name
+        )
+    for name, cells in zip(schema.names, matrix.T, strict=True):
+        if (np.abs(cells) > LARGEST).any():
+            raise ChalkError("discovery.cobweb_huge", name=name)
+    return Layout(schema)
