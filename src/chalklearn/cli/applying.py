@@ -18,28 +18,32 @@ def predict(
     out: str | None = None,
     proba: bool = False,
     interval: bool = False,
+    cluster: str | None = None,
     reading: Reading | None = None,
     output: Output | None = None,
 ) -> Result:
-    from chalklearn.cli import tables
+    from chalklearn.cli import partitioned, tables
+    from chalklearn.table.parts.finding import is_large
     from chalklearn.table.writer import check_writable, csv_text, write_table
     from chalklearn.workflow.applying import with_predictions
     from chalklearn.workflow.model_file import load
 
-    output = output or Output()
+    reading, output = reading or Reading(), output or Output()
     check_outputs([out], [model_file, data])
     if out:
         check_writable(out)
     model = load(model_file)
     _check_takes_tables(model, model_file)
-    table = tables.open_for(model, data, reading or Reading(), output.language)
+    if partitioned.is_partitioned(data, cluster) or is_large(data):
+        asked = out, cluster, proba, interval
+        return partitioned.predict_parts(model, data, *asked, reading, output)
+    table = tables.open_for(model, data, reading, output.language)
     result = with_predictions(model, table, proba, interval)
     if out:
         write_table(result, out)
         notice(say("cli.wrote", path=out))
     if output.json:
-        answers = result.to_series(table.cells.width).to_list()
-        return {"target": model.heading_.target, "predictions": answers, "rows": result.to_dicts()}
+        return partitioned.as_json(model, result, table.cells.width)
     return None if out else csv_text(result)
 
 

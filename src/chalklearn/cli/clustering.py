@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from chalklearn.cli import options
+from chalklearn.cli import options, partitioned
 from chalklearn.cli.options import Output, Reading
 from chalklearn.cli.reports import check_reports, save_reports
 from chalklearn.cli.terminal import Result
@@ -33,6 +33,7 @@ def cluster(
     settings: Annotated[list[str] | None, Parameter(name="--set")] = None,
     keep: list[str] | None = None,
     seed: int | None = None,
+    cluster: str | None = None,
     steps: bool = False,
     full: bool = False,
     save: str | None = None,
@@ -58,6 +59,25 @@ def cluster(
     }
     name = model.strip().lower().replace("-", "")
     learner = _learner(name, options.parameters(settings or ()), flags)
+    if partitioned.is_partitioned(data, cluster):
+        partitioned.refuse_whole_table_options(steps=steps)
+        if name != "kmeans":
+            raise ChalkError("cli.parts_not_with", name=f"--model {name}")
+        return partitioned.fit_parts(
+            data,
+            target=None,
+            model=name,
+            parameters=learner.get_params(),
+            cluster=cluster,
+            reading=reading,
+            output=output,
+            keep=keep or (),
+            full=full,
+            save=save,
+            reports=reports,
+            out=out,
+            facts=_summary,
+        )
     read_options = tables.read_options(reading)
     table = tables.open_table(data, read_options, output.language)
     kept = [*options.items(keep or ()), *(read_options.use or ())]
@@ -148,14 +168,17 @@ def _with_clusters(cells: "pl.DataFrame", labels: Any) -> "pl.DataFrame":
 def _summary(learner: Any) -> dict[str, Any]:
     from chalklearn.workflow.parameters import plain_parameters
 
-    labels = learner.labels_.tolist()
-    sizes = dict(sorted(Counter(labels).items()))
+    if hasattr(learner, "labels_"):
+        labels = {"labels": learner.labels_.tolist()}
+        sizes = dict(sorted(Counter(labels["labels"]).items()))
+    else:  # it was learned in parts
+        labels, sizes = {}, dict(enumerate(map(round, learner.cluster_sizes_)))
     summary = {"parameters": plain_parameters(learner), "clusters": len(sizes), "sizes": sizes}
     if hasattr(learner, "cluster_centers_"):
         names, centres = learner.center_names_, learner.cluster_centers_.tolist()
         summary["centres"] = [dict(zip(names, centre, strict=True)) for centre in centres]
         summary |= {"inertia": learner.inertia_, "silhouettes": learner.silhouettes_}
-    return summary | {"labels": labels}
+    return summary | labels
 
 
 COMMANDS = (cluster,)

@@ -84,9 +84,9 @@ class Statistics:
         degree: int,
         n_jobs: int | None,
         is_mergeable: bool = True,
-        like: Terms | None = None,
+        fill: Array | None = None,
     ) -> "Statistics":
-        """`like` has the fill of the rows that these will be merged with."""
+        """`fill` is that of the rows that these will be merged with."""
         matrix, step = rows.matrix, len(rows.matrix) // SAMPLE + 1
         sample, y_origin = matrix[::step], float(np.median(rows.target[::step]))
         none = np.zeros(matrix.shape[1], np.int64)
@@ -107,7 +107,7 @@ class Statistics:
                 else none[:0]
                 for c, cells in zip(schema.columns, matrix.T, strict=True)
             ]
-            fill = like.fill if like and degree > 1 else scaling.mean
+            fill = scaling.mean if fill is None or degree == 1 else fill
             frame = _frame(schema, scaling.mean, scaling.spread, scaling.varies)
             facts = *frame, fill, scaling.gaps, is_mergeable
             terms = _terms(schema, [codes.tolist() for codes in levels], degree, *facts)
@@ -157,6 +157,21 @@ class Statistics:
             ]
             factor = triangle(np.vstack(both))
         return Statistics(terms, factor, self.y_origin, self.count + other.count, ranges)
+
+    def recentred(self) -> "Statistics":
+        """About the origin that `of` would have chosen for all the rows, whose means are the fill.
+
+        A penalty on standardised powers depends on the point that they are taken about.
+        """
+        own, column = self.terms, dict(zip(self.terms.every, self.factor.T, strict=False))
+        lines = [column.get(Term((j,)), np.zeros(2))[1:] for j in range(len(own.fill))]
+        lengths = np.array([np.hypot.reduce(line) for line in lines]) * own.unit
+        spread, (low, high) = lengths / np.sqrt(np.maximum(self.count - own.gaps, 1)), self.ranges
+        origin, unit = _frame(own.schema, own.fill, spread, low < high)
+        terms = replace(own, origin=origin, unit=unit)
+        with one_blas_thread():
+            factor = triangle(self._rewritten(terms, self.y_origin, None))
+        return replace(self, terms=terms, factor=factor)
 
     def to_arrays(self) -> dict[str, Array]:
         facts = {"factor": self.factor, "y_origin": self.y_origin, "count": self.count}

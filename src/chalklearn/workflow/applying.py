@@ -1,11 +1,12 @@
 """Using a saved model on a file."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import polars as pl
 
-from chalklearn.language import ChalkError, listing, say
+from chalklearn.language import ChalkError, Listing, listing, say
 from chalklearn.progress import notice
 from chalklearn.table.intake import as_source
 from chalklearn.table.kinds import Kind
@@ -13,9 +14,14 @@ from chalklearn.table.reader import LoadedTable, ReadOptions
 
 if TYPE_CHECKING:
     from chalklearn.estimator import Estimator
+    from chalklearn.table.parts.surveying import PartedTable
+
+SHOWN = 5  # rows or categories that a notice names
 
 
-def remember_reading(model: "Estimator", options: ReadOptions, table: LoadedTable) -> None:
+def remember_reading(
+    model: "Estimator", options: ReadOptions, table: "LoadedTable | PartedTable"
+) -> None:
     """`999` or `9.500` must mean in prediction what it meant in training."""
     markers = tuple(options.missing)
     schema = replace(model.heading_.schema, markers=markers, conventions=table.conventions)
@@ -51,19 +57,44 @@ def with_predictions(
     model: "Estimator", table: LoadedTable, chances: bool = False, interval: bool = False
 ) -> pl.DataFrame:
     """The file's columns as they were written, then `predicted_<target>`."""
-    heading, X = model.heading_, features_of(model, table)
-    if chances and heading.classes and not hasattr(model, "predict_proba"):
+    X = features_of(model, table)
+    check_asked(model, chances, interval)
+    result = beside(table.cells, predictions(model, X, chances, interval))
+    outside = rows_outside(model, X)
+    tell_of_new(len(outside), outside[:SHOWN], model.heading_.schema.unseen(as_source(X)))
+    return result
+
+
+def check_asked(model: "Estimator", chances: bool, interval: bool) -> None:
+    if chances and model.heading_.classes and not hasattr(model, "predict_proba"):
         raise ChalkError("workflow.no_probabilities")
-    if chances and not heading.classes:
+    if chances and not model.heading_.classes:
         notice(say("workflow.no_classes"))
     if interval and not hasattr(model, "predict_interval"):
         raise ChalkError("workflow.no_interval")
-    answers = model.predict(X)
-    if hasattr(model, "outside_range") and len(rows := model.outside_range(X).nonzero()[0]):
-        shown = listing((rows + 1).tolist(), limit=5)
-        notice(say("workflow.outside", count=len(rows), rows=shown))
-    for name, values in heading.schema.unseen(as_source(X)).items():
-        notice(say("workflow.unseen", name=name, values=listing(list(values), limit=5)))
+
+
+def rows_outside(model: "Estimator", X: pl.DataFrame) -> list[int]:
+    """The rows, from 1, that have a number beyond the range of its column in training."""
+    if not hasattr(model, "outside_range"):
+        return []
+    return (model.outside_range(X).nonzero()[0] + 1).tolist()
+
+
+def tell_of_new(outside: int, first: Sequence[int], unseen: Mapping[str, Sequence[str]]) -> None:
+    """What training never met: so many rows outside its range, and these categories."""
+    if outside:
+        rows = Listing(tuple(first), "comma", outside - len(first))
+        notice(say("workflow.outside", count=outside, rows=rows))
+    for name, values in unseen.items():
+        notice(say("workflow.unseen", name=name, values=listing(list(values), limit=SHOWN)))
+
+
+def predictions(
+    model: "Estimator", X: pl.DataFrame, chances: bool, interval: bool
+) -> dict[str, pl.Series]:
+    """The columns to add."""
+    heading, answers = model.heading_, model.predict(X)
     added = {f"predicted_{heading.target}": pl.Series(answers)}
     if chances and heading.classes:
         shares = model.predict_proba(X).T
@@ -73,7 +104,11 @@ def with_predictions(
     if interval:
         low, high = model.predict_interval(X)
         added |= {"lower_95": pl.Series(low), "upper_95": pl.Series(high)}
-    result = table.cells
+    return added
+
+
+def beside(cells: pl.DataFrame, added: Mapping[str, pl.Series]) -> pl.DataFrame:
+    result = cells
     for name, column in added.items():
         while name in result.columns:  # the user's own column is never replaced
             name += "_new"

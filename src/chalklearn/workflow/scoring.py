@@ -130,7 +130,7 @@ def _table(test: Trial | None, others: dict[str, Trial]) -> Table:
         lines.append((folded if test.folds else say("workflow.test"), test, test.answers))
         lines.append((baseline, test, test.baseline))
     header: list[Value] = [say("workflow.scored_on"), say("workflow.rows")]
-    if others["train"].labels is None:
+    if (test or others["train"]).labels is None:
         header += [say("workflow.rmse"), say("workflow.mae"), "R²"]
     else:
         header.append(say("workflow.accuracy"))

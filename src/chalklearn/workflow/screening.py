@@ -19,19 +19,31 @@ SAMPLE = 2_000
 
 
 def is_identifier(column: pl.Series) -> bool:
-    """All its values differ, and it is text, or whole numbers under an identifier's name.
+    """All its values differ, and it is text, or whole numbers under an identifier's name."""
+    values = identifying_values(column)
+    return values is not None and seldom_repeat(column, len(column), len(values), values.n_unique())
 
-    In a long column, one repeat in twenty is allowed: real lists have repeated rows.
+
+def identifying_values(column: pl.Series) -> pl.Series | None:
+    """The cells that are not gaps; None unless they are of a sort that could name rows."""
+    if column.dtype in (pl.String, pl.Categorical):
+        return column.drop_nulls()
+    if not (column.dtype.is_numeric() and IDENTIFIER.fullmatch(_unpadded(column.name))):
+        return None
+    values = column.drop_nans().drop_nulls() if column.dtype.is_float() else column.drop_nulls()
+    return values if (values.cast(pl.Float64) % 1 == 0).all() else None
+
+
+def seldom_repeat(column: pl.Series, rows: int, values: int, distinct: int) -> bool:
+    """Of a column with these counts. In a long one, one repeat in twenty is allowed: real lists
+    have repeated rows.
     """
-    is_text = column.dtype in (pl.String, pl.Categorical)
-    name = re.sub(r"(?<![ -~])\s+", "", column.name.strip())  # 序 号 is padded to fill its cell
-    if not is_text and not (column.dtype.is_numeric() and IDENTIFIER.fullmatch(name)):
-        return False
-    values = column.drop_nulls() if is_text else column.cast(pl.Float64).drop_nans().drop_nulls()
-    if len(values) < max(2, len(column) / 2) or not (is_text or (values % 1 == 0).all()):
-        return False
-    repeats = 0 if name.startswith("column_") and not is_text else len(values) // 20
-    return column.n_unique() - (len(values) < len(column)) >= len(values) - repeats
+    is_strict = _unpadded(column.name).startswith("column_") and column.dtype.is_numeric()
+    return values >= max(2, rows / 2) and distinct >= values - (0 if is_strict else values // 20)
+
+
+def _unpadded(name: str) -> str:
+    return re.sub(r"(?<![ -~])\s+", "", name.strip())  # 序 号 is padded to fill its cell
 
 
 def infer_task(target: pl.Series) -> Task:

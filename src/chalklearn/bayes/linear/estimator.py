@@ -11,8 +11,8 @@ from sklearn.base import RegressorMixin
 from chalklearn.bayes.linear.evidence import LARGEST, SMALLEST, Search
 from chalklearn.bayes.linear.model import Model
 from chalklearn.bayes.linear.problem import Problem
-from chalklearn.estimator import Estimator, Rows
-from chalklearn.features.moments import summarise
+from chalklearn.estimator import Estimator, Heading, Rows
+from chalklearn.features.moments import Statistics, Summary, summarise
 from chalklearn.features.terms import MOST_DEGREE
 from chalklearn.language import ChalkError, say, to_words
 from chalklearn.progress import unfinished
@@ -70,6 +70,21 @@ class BayesianRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             keeps_collinear=True,
             n_jobs=self.n_jobs,
         )
+        self._solve(summary)
+        return self._remember(heading, rows)
+
+    def _sums(self, heading: Heading, rows: Rows, means: Array) -> Statistics:
+        self._check_parameters()
+        return Statistics.of(heading.schema, rows, int(self.degree), self.n_jobs, fill=means)
+
+    def _add_sums(self, heading: Heading, first: Statistics, second: Statistics) -> Statistics:
+        return first.merged(second, heading.schema)
+
+    def _fit_sums(self, heading: Heading, sums: Statistics) -> Self:
+        self._solve(sums.summary(bool(self.fit_intercept), keeps_collinear=True))
+        return self._remember(heading)
+
+    def _solve(self, summary: Summary) -> None:
         if summary.count == 1 and self.noise_precision is None:
             raise ChalkError("bayes.one_row")
         is_uncertain = self.scale if self.uncertain_intercept is None else self.uncertain_intercept
@@ -79,7 +94,6 @@ class BayesianRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         if not model.last.is_settled:
             unfinished(say("bayes.unsettled", steps=model.steps))
         self.model_ = model
-        return self._remember(heading, rows)
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """With `return_std`, also the standard deviation of each row's y, noise included."""

@@ -170,6 +170,16 @@ class NaiveBayes(ClassifierMixin, Estimator):  # type: ignore[misc]
         schema, tally = direct.count_codes(kinds, rows, len(heading.labels), threads)
         return self._keep(replace(heading, schema=schema), tally)
 
+    def _sums(self, heading: Heading, rows: Rows, means: Array) -> Tally:
+        self._check_parameters()
+        return self._count(heading, rows)
+
+    def _add_sums(self, heading: Heading, first: Tally, second: Tally) -> Tally:
+        return combined([first, second])
+
+    def _fit_sums(self, heading: Heading, sums: Tally) -> Self:
+        return self._keep(heading, sums)
+
     def _count(self, heading: Heading, rows: Rows) -> Tally:
         layout = layout_of(heading.schema)
         return count(rows, len(heading.labels), layout, count_threads(self.n_jobs))

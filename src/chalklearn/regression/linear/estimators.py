@@ -66,8 +66,8 @@ class LinearRegression(RegressorMixin, Estimator):  # type: ignore[misc]
         settings = self._settings()
         heading, rows, moves = self._learn_part(X, y, sample_weight)
         earlier = self._statistics(settings.degree) if moves else None
-        like, rows = earlier.terms if earlier else None, rows.with_weight()
-        found = Statistics.of(heading.schema, rows, settings.degree, self.n_jobs, like=like)
+        fill, rows = earlier.terms.fill if earlier else None, rows.with_weight()
+        found = Statistics.of(heading.schema, rows, settings.degree, self.n_jobs, fill=fill)
         found = earlier.merged(found, heading.schema) if earlier else found
         return self._solve(heading, found, settings, None)
 
@@ -180,6 +180,20 @@ class LinearRegression(RegressorMixin, Estimator):  # type: ignore[misc]
 
         rows = self._encode_rows(self.heading_, X, y)._replace(numbers=row_numbers)
         return [linearity(self.heading_, self.line_, rows)]
+
+    def _sums(self, heading: Heading, rows: Rows, means: Array) -> Statistics:
+        if (settings := self._settings()).reads_rows:
+            raise ChalkError("workflow.parts_solver", solver=self.solver)
+        return Statistics.of(heading.schema, rows, settings.degree, self.n_jobs, fill=means)
+
+    def _add_sums(self, heading: Heading, first: Statistics, second: Statistics) -> Statistics:
+        return first.merged(second, heading.schema)
+
+    def _fit_sums(self, heading: Heading, sums: Statistics) -> Self:
+        self._solve(heading, sums.recentred() if self.degree > 1 else sums, self._settings(), None)
+        for remark in self.line_.terms.remarks():
+            notice(remark)
+        return self
 
     def _statistics(self, degree: int) -> Statistics:
         if self._line.settings.degree != degree:

@@ -7,7 +7,9 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from chalklearn.language import ChalkError, listing
+from chalklearn.language.passwords import without_password
 
+PACKAGE = "chalklearn"
 SECONDS_TO_CONNECT = 5.0
 SECONDS_FOR_WORKERS = 5.0  # they may have been started a moment ago
 DEFAULT_PORT = 8786
@@ -24,6 +26,7 @@ def connect(address: str) -> Iterator[Any]:
     address = _full_address(address)
     try:
         import distributed
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise ChalkError("workflow.cluster_needs_extra") from None
     try:
@@ -39,7 +42,7 @@ def connect(address: str) -> Iterator[Any]:
             yield client
         except distributed.KilledWorker as error:
             raise ChalkError("workflow.cluster_killed") from error
-        except (distributed.CancelledError, distributed.comm.CommClosedError) as error:
+        except (distributed.CancelledError, CommClosedError) as error:
             raise ChalkError("workflow.cluster_lost", address=address) from error
 
 
@@ -51,11 +54,15 @@ def check_workers(client: Any, seconds: float) -> None:
         raise ChalkError("workflow.cluster_no_workers", address=client.scheduler.address) from None
 
 
+def our_version() -> str:
+    return version(PACKAGE)
+
+
 def _full_address(address: str) -> str:
     found = _ADDRESS.fullmatch(str(address).strip())
     port = int(found[3] or DEFAULT_PORT) if found else 0
     if not found or not 0 < port < 2**16:
-        raise ChalkError("workflow.cluster_bad_address", address=str(address))
+        raise ChalkError("workflow.cluster_bad_address", address=without_password(str(address)))
     return f"{(found[1] or 'tcp').lower()}://{found[2]}:{port}"
 
 
@@ -64,10 +71,10 @@ def _check_versions(client: Any) -> None:
 
     The scheduler counts, since it unpacks each task before it hands it on.
     """
-    ours = version("chalklearn")
-    answers = client.run(version, "chalklearn", on_error="return")
+    ours = our_version()
+    answers = client.run(version, PACKAGE, on_error="return")
     try:
-        answers[client.scheduler.address] = client.run_on_scheduler(version, "chalklearn")
+        answers[client.scheduler.address] = client.run_on_scheduler(version, PACKAGE)
     except PackageNotFoundError as error:
         answers[client.scheduler.address] = error
     if lacking := sorted(at for at, it in answers.items() if isinstance(it, ImportError)):
