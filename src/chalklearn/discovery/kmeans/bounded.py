@@ -8,11 +8,11 @@ from chalklearn.compute import Workers
 from chalklearn.discovery.kmeans import kernels
 from chalklearn.discovery.kmeans.assigning import Assigner, Statistics
 from chalklearn.discovery.kmeans.kernels import BLOCK, GROUP, TILE, Centres, Room, Tiled
+from chalklearn.discovery.kmeans.passes import compiled
 from chalklearn.discovery.kmeans.space import Space
 from chalklearn.table.intake import Array
 
-FEW_ROWS = 2_000  # these are worth neither the compiler nor a thread
-CHUNK_ROWS, MOST_CHUNKS = 16 * BLOCK, 64
+CHUNK_ROWS, USUAL_CHUNKS, MOST_CHUNKS = 16 * BLOCK, 16, 64
 CHUNK_PRODUCTS = 2**25
 FARTHEST = 1e15  # in the tiles' unit, so that no square overflows in float32
 
@@ -33,8 +33,6 @@ class Bounded(Assigner):
         count, width = points.shape
         tiles = np.empty(-(-count // TILE) * TILE * (width + 1), np.float32)
         weight = np.empty(0) if weight is None else np.array(weight, float)
-        points = points.view()
-        points.flags.writeable = False  # as the user's own array may be: one type to compile for
         rows, pack = Tiled(points, weight, tiles), kernels.pack.tier(np.inf)
         factor = 1 / max(float(np.sqrt(space.variance)), 1e-100)
         workers.map(lambda span: pack(rows, space.middle, factor, *span), _chunks(count, width))
@@ -107,7 +105,7 @@ def _room(width: int) -> Room:
 
 def _chunks(rows: int, products: int) -> list[tuple[int, int]]:
     """Stretches of whole blocks, for rows that each take so many multiplications."""
-    count = max(rows // CHUNK_ROWS, rows * products // CHUNK_PRODUCTS, 1)
+    count = max(min(rows // CHUNK_ROWS, USUAL_CHUNKS), rows * products // CHUNK_PRODUCTS, 1)
     count = min(count + count % 2 * (count > 1), MOST_CHUNKS)
     step = -(-rows // (count * BLOCK)) * BLOCK
     return [(at, min(at + step, rows)) for at in range(0, rows, step)]
@@ -116,11 +114,9 @@ def _chunks(rows: int, products: int) -> list[tuple[int, int]]:
 def assigner(
     space: Space, points: Array, weight: Array | None, workers: Workers, count: int, rounds: int
 ) -> Assigner:
-    """The way that suits about so many `rounds` with `count` centres. Small jobs never add up to
-    a reason to compile, so a classroom table does not wait, whatever ran before it.
-    """
+    """The way that suits about so many `rounds` with `count` centres."""
     size, width = points.shape
     seconds = rounds * size * (count * (width + 8) * 0.4 + width * 4) * 1e-9
-    if size and kernels.advance.tier(seconds * (size > FEW_ROWS)).is_compiled:
+    if size and compiled(kernels.advance, size, seconds):
         return Bounded.of(space, points, weight, workers)
     return Assigner(points, weight)

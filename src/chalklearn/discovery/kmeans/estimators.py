@@ -9,12 +9,13 @@ from sklearn.base import ClusterMixin, TransformerMixin
 
 from chalklearn.compute import Workers, count_threads
 from chalklearn.discovery.kmeans.assigning import squared_distances
-from chalklearn.discovery.kmeans.bounded import FEW_ROWS, assigner
+from chalklearn.discovery.kmeans.bounded import assigner
 from chalklearn.discovery.kmeans.given import given_centres, start_places
 from chalklearn.discovery.kmeans.learning import Plan, learn
 from chalklearn.discovery.kmeans.lloyd import Limits
 from chalklearn.discovery.kmeans.model import Model
 from chalklearn.discovery.kmeans.parts import Space, Table, Whole
+from chalklearn.discovery.kmeans.passes import FEW_ROWS
 from chalklearn.estimator import Estimator, Heading, Rows
 from chalklearn.language import ChalkError, say, to_words
 from chalklearn.progress import unfinished

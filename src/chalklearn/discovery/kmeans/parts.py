@@ -22,8 +22,6 @@ depend on the centres alone, so a lost one can be made again. A part may have no
 `Space`, `Moments`, `Statistics` and `Review` can be pickled.
 """
 
-from functools import reduce
-from operator import add
 from typing import Protocol
 
 import numpy as np
@@ -37,7 +35,6 @@ from chalklearn.table.intake import Array
 __all__ = ["Moments", "Part", "Review", "Space", "Statistics", "Table", "Whole"]
 
 USUAL_ROUNDS = 30
-STRETCH_CELLS = 2**19  # one thread's piece of work
 
 
 class Table(Protocol):
@@ -89,14 +86,7 @@ class Whole:
         self._part: Part | None = None
 
     def moments(self) -> Moments:
-        matrix, weight = self._matrix, self._weight
-        step = max(STRETCH_CELLS // matrix.shape[1], 1024)
-
-        def measure(at: int) -> Moments:
-            rows = slice(at, at + step)
-            return Moments.of(matrix[rows], None if weight is None else weight[rows])
-
-        return reduce(add, self._workers.map(measure, range(0, len(matrix), step)))
+        return Moments.of(self._matrix, self._weight, self._workers)
 
     def take(self, places: Array) -> tuple[Array, Array | None]:
         return self._matrix[places], None if self._weight is None else np.take(self._weight, places)

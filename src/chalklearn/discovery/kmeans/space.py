@@ -1,18 +1,21 @@
 """The space in which distances are measured, and the mergeable sums that settle it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from typing import Any, Self
 
 import numpy as np
 
 from chalklearn.compute import Workers
+from chalklearn.discovery.kmeans import passes
 from chalklearn.features.design import FAR, LARGEST, Design
 from chalklearn.features.scaling import BLOCK_CELLS, Scaling
 from chalklearn.language import ChalkError
 from chalklearn.table.intake import Array
 from chalklearn.table.schema import Schema
 
+STRETCH_CELLS = 2**19  # one thread's piece of work
 MOST_INDICATORS = 5_000
 MOST_INDICATOR_CELLS = 400_000_000
 
@@ -30,13 +33,23 @@ class Moments:
     gaps: Array
 
     @classmethod
-    def of(cls, matrix: Array, weight: Array | None = None) -> Self:
-        if not len(matrix):
-            zeros = np.zeros(matrix.shape[1])
-            return cls(0, zeros, zeros, zeros, zeros.astype(np.int64))
-        found = Scaling.learn(matrix, True, weight)
-        known = len(matrix) - found.gaps if weight is None else weight @ ~np.isnan(matrix)
-        return cls(len(matrix), known * 1.0, found.mean, found.spread * found.varies, found.gaps)
+    def of(
+        cls, matrix: Array, weight: Array | None = None, workers: Workers | None = None
+    ) -> "Moments":
+        job = passes.compiled(passes.tally, len(matrix), matrix.size * passes.NUMPY_SECONDS)
+        step, zeros = max(STRETCH_CELLS // matrix.shape[1], 1024), np.zeros(matrix.shape[1])
+
+        def measure(at: int) -> Moments:
+            end = min(at + step, len(matrix))
+            if job and (sums := passes.column_moments(job, matrix, weight, at, end)):
+                return cls(end - at, *sums)
+            rows, own = matrix[at:end], None if weight is None else weight[at:end]
+            found = Scaling.learn(rows, True, own)
+            known = len(rows) - found.gaps if own is None else own @ ~np.isnan(rows)
+            return cls(len(rows), known * 1.0, found.mean, found.spread * found.varies, found.gaps)
+
+        stretches = (workers or Workers(1)).map(measure, range(0, len(matrix), step))
+        return reduce(add, stretches or [cls(0, zeros, zeros, zeros, zeros.astype(np.int64))])
 
     def __add__(self, other: "Moments") -> "Moments":
         weight = self.weight + other.weight
@@ -107,10 +120,17 @@ class Space:
         if (self.width - len(self.design.numeric)) * len(matrix) > MOST_INDICATOR_CELLS:
             self._refuse(MOST_INDICATOR_CELLS // len(matrix))
         points = np.empty((len(matrix), self.width))
-        step = max(BLOCK_CELLS // self.width, 64)
+        job, units = None, passes.units_of(self.design)
+        if not len(self.design.categorical):
+            job = passes.compiled(
+                passes.standardise, len(matrix), matrix.size * passes.NUMPY_SECONDS
+            )
+        step = max((STRETCH_CELLS if job else BLOCK_CELLS) // self.width, 64)
 
         def write(at: int) -> None:
-            self._write(matrix[at : at + step], points[at : at + step], usual)
+            end = min(at + step, len(matrix))
+            if not (job and job(passes.frozen(matrix), units, points, at, end)):
+                self._write(matrix[at:end], points[at:end], usual)
 
         (workers or Workers(1)).map(write, range(0, len(matrix), step))
         return points

@@ -14,7 +14,7 @@ from chalklearn.table.intake import Array
 from chalklearn.working import Axis, Line, Plot, Points
 from chalklearn.working.plots import Layer, sampled
 
-MOST_NUMBERED = 40
+MOST_NUMBERED, MOST_STRETCH = 40, 2.5
 FAITHFUL = 0.5  # of what tells the clusters apart, that two columns must show to be the axes
 
 
@@ -98,4 +98,13 @@ class View:
         elif space.width > 2:
             caption = listing([caption, say("discovery.km_two_columns")], "space")
         caption = sampled(caption, len(self.found.drawn), len(self.found.points))
-        return Plot(id, caption, axes[0], axes[1], layers)
+        return Plot(id, caption, axes[0], axes[1], layers, aspect=self._aspect())
+
+    def _aspect(self) -> float | None:
+        """Where the picture is the whole space, what is nearest should look nearest."""
+        space = self.found.model.space
+        if not space.width == len(self.places) == 2:
+            return None
+        across, up = np.ptp(self.found.points[self.found.drawn], axis=0)
+        x, y = space.design.scaling.spread
+        return float(x / y) if across / MOST_STRETCH < up < across * MOST_STRETCH else None

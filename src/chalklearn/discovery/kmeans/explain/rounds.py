@@ -22,7 +22,7 @@ from chalklearn.working import Block, Formula, Section, Sentence, Table
 from chalklearn.working import maths as m
 
 MOST_ROWS, SOME_ROWS = 40, 10  # a table of up to so many rows is shown whole; of others, these
-MOST_STEPS, MOST_FORMULAS = 20, 3
+MOST_STEPS, MOST_FORMULAS, SOME_COORDINATES = 20, 3, 5
 
 
 def rounds_section(found: Recording, view: View, full: bool) -> Section:
@@ -59,7 +59,7 @@ def centre_table(
     full: bool,
     members: list[Value] | None = None,
 ) -> list[Block]:
-    space, places = model.space, telling(model, None if full else MOST_COORDINATES)
+    space, places = model.space, telling(model, None if full else SOME_COORDINATES)
     header: list[Value] = [None, *[say("discovery.km_rows")] * bool(members)]
     header += [coordinate_name(space, place) for place in places]
     lines = [
