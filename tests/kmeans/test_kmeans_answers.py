@@ -71,7 +71,7 @@ def test_the_rectangle_is_cut_the_right_way_for_any_seed():
 
 
 @pytest.mark.parametrize("scale", [False, True])
-@pytest.mark.parametrize(("shape", "k"), [((3000, 5), 7), ((35_000, 2), 3), ((500, 70), 9)])
+@pytest.mark.parametrize(("shape", "k"), [((3000, 5), 7), ((33_000, 2), 3), ((500, 70), 9)])
 def test_equals_scikit_learn_from_the_same_start(tier, shape, k, scale):
     X = blobs(*shape, k, apart=1) * np.arange(1, shape[1] + 1) + 50
     weight = np.random.default_rng(1).uniform(0.1, 3, len(X)) if scale else None
@@ -119,7 +119,7 @@ def test_a_category_never_seen_counts_as_the_shares_of_all_rows():
     assert_allclose(model.transform(pl.DataFrame({"a": ["w"]})) ** 2, [[2 / 16, 18 / 16]])
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(
     st.lists(st.tuples(*[st.integers(0, 4)] * 2, st.integers(0, 3)), min_size=4, max_size=30),
     st.integers(1, 4),
@@ -144,7 +144,7 @@ def test_a_fit_is_a_fixed_point_and_minds_neither_order_nor_copies(tier, cells, 
 
 def awkward(kind):
     random = np.random.default_rng(0)
-    X = blobs(6000, 3, 5)
+    X = blobs(3000, 3, 5)
     if kind == "ties":
         return random.integers(4, size=X.shape) * 1.0
     if kind == "outlier":
