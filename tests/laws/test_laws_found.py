@@ -202,3 +202,11 @@ def test_extreme_units(rng, unit):
     a, b = rng.uniform(1, 9, (2, 30)) * unit
     a[0] = np.inf
     assert texts({"a": a, "b": b, "c": a + b}) == ["c = a + b"]
+
+
+def test_a_straight_line_is_bent_only_for_good_reason(rng):
+    (law,) = ck.find_laws(ck.datasets.load("co2", "en"))
+    assert law.terms[0].powers == {"year": 1}
+    assert law.terms[0].coefficient == approx(1.53438, abs=0.01)
+    a = rng.uniform(1, 9, 40)
+    assert texts({"a": a, "d": 5 / a + 1 + rng.normal(0, 0.01, 40)}) == ["d = 5 / a + 1"]

@@ -12,6 +12,7 @@ from chalklearn.discovery.laws.fitting import EXACT
 from chalklearn.discovery.laws.settling import Candidate
 from chalklearn.table.intake import Array
 
+BENT_PRICE = 1.0  # some power plus a constant fits any gentle curve, so it must be e times closer
 Verdict = Literal["law", "loose", "chance", "form", "implied"]
 
 
@@ -93,4 +94,5 @@ def _cost(candidate: Candidate, sizes: Mapping[str, float]) -> tuple[float, int]
         rates += [log(abs(p)) - sizes[n] + level * (not law.is_log) for n, p in term.powers.items()]
     outliers = len(law.outliers) * (1 - log(max(1 - law.r2, EXACT)) / 2)
     price = (outliers + free * max(log(law.rows), 4) / 2) / law.rows + 0.01 * free
+    price += BENT_PRICE * bool(candidate.lines and law.intercept)
     return log(law.error) - sum(rates) / len(rates) + price, free

@@ -14,6 +14,7 @@ from chalklearn.table.intake import Array
 from chalklearn.working import Block, Sentence, Table
 
 SHOWN_ROWS, MOST_ROWS, SHOWN_TERMS = 8, 200, 4
+HEADER_LETTERS = 60  # long names leave room for fewer terms, and the last must be in view
 
 
 def derivation(
@@ -23,7 +24,8 @@ def derivation(
     if candidate.trials:
         yield from _terms(id, candidate)
         terms = [_powers(law, trial) for trial in candidate.trials if trial.powers[trial.column]]
-        yield _values(id, law, terms[-SHOWN_TERMS:], cells, positions, full)
+        room = max(HEADER_LETTERS // sum(map(len, law.columns)) - 1, 1)
+        yield _values(id, law, terms[-min(room, SHOWN_TERMS) :], cells, positions, full)
     elif candidate.lines:
         yield from _lines(id, candidate)
         yield _values(id, law, [law.terms[0].powers], cells, positions, full)

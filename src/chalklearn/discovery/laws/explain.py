@@ -144,9 +144,11 @@ def _picture(id: str, law: Law, laws: "Laws") -> Plot:
 def _search(laws: "Laws", full: bool) -> Iterator[Block]:
     yield Sentence(say("discovery.laws_method", names=listing(list(laws.sample), limit=20)))
     yield Sentence(say("discovery.laws_tests", least=laws.min_r2, level=laws.significance))
-    distinct: dict[str, Judged] = {}
+    distinct: dict[object, Judged] = {}
     for each in sorted(laws.judged, key=lambda each: each.verdict != "law"):
-        distinct.setdefault(str(each.candidate.law), each)
+        law = each.candidate.law
+        shape = tuple(tuple(term.powers.items()) for term in law.terms)
+        distinct.setdefault((law.target, shape, bool(law.intercept)), each)
     shown = list(distinct.values())[: None if full else max(SHOWN_CANDIDATES, len(laws))]
     if not shown:
         yield Sentence(say("discovery.laws_no_candidates"))

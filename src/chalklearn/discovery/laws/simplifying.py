@@ -161,7 +161,8 @@ def round_number(estimate: Estimate) -> float | None:
         number = round(estimate.value, decimals)
         luck = 2 if abs(number) == 1 else 10
         if number and estimate.allows(number):
-            step = min(10.0**-decimals, abs(number))
+            is_half = abs(number) < 10 and number % 1 == 0.5
+            step = 0.5 if is_half else min(10.0**-decimals, abs(number))
             return number if step >= luck * estimate.margin + estimate.reach else None
     return None
 
