@@ -30,6 +30,7 @@ class Cobweb(ClusterMixin, Estimator):  # type: ignore[misc]
         self,
         *,
         acuity: float = 0.25,
+        smooth: bool = True,
         cutoff: float = 0.35,
         max_depth: int | None = 5,
         max_rows: int | None = 5_000,
@@ -128,10 +129,10 @@ class Cobweb(ClusterMixin, Estimator):  # type: ignore[misc]
         self._check_number("cutoff", 0, 1e100)
         self._check_number("max_depth", 1, whole=True, optional=True)
         self._check_number("max_rows", 2, whole=True, optional=True)
-        self._check_switches("shuffle", "scale", "keep_case")
+        self._check_switches("shuffle", "scale", "smooth", "keep_case")
         limits = float(self.acuity), float(self.cutoff), self.max_depth, self.max_rows
         seed = self._draw_seed() if seed is None else seed
-        return Plan(*limits, bool(self.shuffle), bool(self.scale), seed)
+        return Plan(*limits, bool(self.shuffle), bool(self.scale), bool(self.smooth), seed)
 
     def _arrays(self) -> dict[str, Array]:
         return self.model_.to_arrays()

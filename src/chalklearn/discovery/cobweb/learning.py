@@ -26,6 +26,7 @@ class Plan(NamedTuple):
     max_rows: int | None
     shuffle: bool
     scale: bool
+    smooth: bool
     seed: int
 
     def order(self, count: int) -> Array:
@@ -47,7 +48,9 @@ def learn(
         tallies = layout.moved(earlier.grown.tallies, earlier.layout)
         root = Hierarchy(earlier.grown.parents, tallies).linked()
     spread = layout.deviations(layout.added(root.tally, layout.of_table(matrix)))
-    score = Scorer(layout, np.where(plan.scale & (spread > 0), spread, 1.0), plan.acuity)
+    score = Scorer(
+        layout, np.where(plan.scale & (spread > 0), spread, 1.0), plan.acuity, plan.smooth
+    )
     grower, order = Grower(score, plan.max_depth, record), plan.order(len(matrix))
     for done, row in enumerate(order.tolist(), 1):
         grower.insert(root, layout.of_rows(matrix[row : row + 1])[0], int(rows.numbers[row]))

@@ -78,7 +78,10 @@ class Model:
         arrays = self.grown.to_arrays("grown") | self.kept.to_arrays("kept")
         arrays |= {"sources": self.sources, "units": self.score.units}
         counts = np.array([self.seed, self.rows_seen], np.int64)
-        return arrays | {"acuity": np.array([self.score.acuity]), "counts": counts}
+        return arrays | {
+            "acuity": np.array([self.score.acuity, self.score.smooth]),
+            "counts": counts,
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], schema: Schema) -> "Model":
@@ -88,7 +91,10 @@ class Model:
         if sources.max() >= len(grown.parents):
             raise ValueError("a concept is not in the hierarchy")
         units = take(arrays, "units", len(layout.numeric), least=5e-324)
-        score = Scorer(layout, units, float(take(arrays, "acuity", 1, least=5e-324)[0]))
+        acuity, smooth = take(arrays, "acuity", 2, least=0).tolist()
+        if not acuity:
+            raise ValueError("the acuity is 0")
+        score = Scorer(layout, units, acuity, bool(smooth))
         seed, rows_seen = take(arrays, "counts", 2, least=0, kind=np.int64).tolist()
         return cls(score, grown, kept, sources, seed, rows_seen)
 

@@ -89,10 +89,13 @@ class Scorer:
 
     A column with m known cells gives m × Σ P(value)² if it has categories. A numeric column gives
     m / (2√π σ), as in CLASSIT, with σ in `units` and at least `acuity`.
+
+    CLASSIT takes max(σ, acuity). A large concept that is tighter than that can then take in a far
+    row for nothing, and does. With `smooth`, √(σ² + acuity²) makes every row pay for its distance.
     """
 
-    def __init__(self, layout: Layout, units: Array, acuity: float) -> None:
-        self.layout, self.units, self.acuity = layout, units, acuity
+    def __init__(self, layout: Layout, units: Array, acuity: float, smooth: bool) -> None:
+        self.layout, self.units, self.acuity, self.smooth = layout, units, acuity, smooth
 
     def by_column(self, tallies: Array) -> Array:
         """For the categorical columns, and then the numeric ones."""
@@ -102,7 +105,8 @@ class Scorer:
             known = np.maximum(np.add.reduceat(counts, layout.starts, axis=-1), 1)
             parts.append(np.add.reduceat(counts * counts, layout.starts, axis=-1) / known)
         if len(layout.numeric):
-            spread = np.maximum(layout.deviations(tallies) / self.units, self.acuity)
+            floor = np.hypot if self.smooth else np.maximum
+            spread = floor(layout.deviations(tallies) / self.units, self.acuity)
             parts.append(BELL * tallies[..., layout.known] / spread)
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
 

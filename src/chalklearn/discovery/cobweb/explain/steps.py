@@ -55,7 +55,8 @@ def steps(model: Model, rows: Rows, plan: Plan, recorder: Recorder) -> Section:
     ]
     if len(layout.numeric):
         key = "discovery.cobweb_g_scaled" if plan.scale else "discovery.cobweb_g_raw"
-        blocks.append(Sentence(say(key, acuity=plan.acuity)))
+        floor = "discovery.cobweb_smooth" if plan.smooth else "discovery.cobweb_floor"
+        blocks.append(Sentence(say(key, floor=say(floor, acuity=plan.acuity))))
     if plan.shuffle:
         blocks.append(Sentence(say("discovery.cobweb_shuffled")))
     columns, first = layout.schema.columns[:SHOWN_COLUMNS], order[: len(recorder.rows) + 1]
