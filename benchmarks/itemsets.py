@@ -48,7 +48,7 @@ def shop(items=1_000, patterns=500):
     ]
 
 
-def dense(items=50):
+def dense(items=36):
     random = np.random.default_rng(0)
     kinds = random.beta(1.2, 1.8, size=(8, items))
     ticks = random.random((BASKETS, items)) < kinds[random.integers(8, size=BASKETS)]
@@ -67,5 +67,5 @@ def rows() -> Iterator[Row]:
     lines = [",".join(f"item {item}" for item in basket) for basket in sparse]
     yield compared("sparse, text", [line.split(",") for line in lines], 0.001)
     yield compared("sparse, numbers", sparse, 0.001, closed=True)
-    yield compared("dense, numbers", dense(), 0.05)
+    yield compared("dense, numbers", dense(), 0.04)
     yield compared("Fertility as text", census(), 0.001)

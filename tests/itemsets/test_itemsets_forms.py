@@ -37,6 +37,10 @@ IN_MEMORY = {
     "arrays": [np.array(basket) for basket in BASKETS],
     "dict": dict(enumerate(BASKETS)),
     "untidy": [[" Tea", "milk ", "milk", None, "", np.nan], *BASKETS[1:]],
+    "columns": long("order", "item").to_dict(as_series=False),
+    "columns of ticks": TICKS,
+    "quantities": [dict.fromkeys(basket, 2) for basket in BASKETS],
+    "records": long("order", "item").to_dicts(),
     "lines": joined(", "),
     "series": pd.Series(BASKETS),
     "list column": pl.DataFrame({"n": IDS, "bought": BASKETS}),
@@ -57,6 +61,10 @@ IN_MEMORY = {
 @pytest.mark.parametrize("name", IN_MEMORY)
 def test_in_memory(name):
     assert ck.frequent_itemsets(IN_MEMORY[name], 2).rows() == EXPECTED
+
+
+def test_accents_are_one_item_however_they_are_encoded():
+    assert ck.frequent_itemsets([["caf\xe9"], ["cafe\u0301"]], 2)["count"].to_list() == [2]
 
 
 def test_matrices_of_ticks():
@@ -93,6 +101,13 @@ def test_files(name, tmp_path):
     assert ck.frequent_itemsets(path, 2).rows() == EXPECTED
 
 
+def test_codes_that_are_mostly_numbers(tmp_path):
+    orders = [*range(5000, 5060), "C5060"]
+    lines = [f"{order},{item},2.5" for order in orders for item in (71, 72)]
+    (path := tmp_path / "sales.csv").write_text("\n".join(["InvoiceNo,StockCode,Price", *lines]))
+    assert ck.frequent_itemsets(path, 1.0).row(-1) == ([71, 72], 2, 61, 1.0)
+
+
 def test_a_workbook_with_a_basket_to_a_row(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "baskets.xlsx") as book:
         sheet = book.add_worksheet()
@@ -112,7 +127,7 @@ def test_an_ordinary_table_is_binned_with_true_labels():
     assert "Columns not used: id" in found.summary().to_text("en")
 
 
-@pytest.mark.parametrize("name", ["golf", "iris", "watermelon_2.0"])
+@pytest.mark.parametrize("name", ["golf", "planets", "watermelon_2.0"])
 def test_a_table_in_a_file_is_not_taken_for_baskets(name, tmp_path):
     ck.datasets.load(name, "zh").write_csv(path := tmp_path / "table.csv")
     assert "form “table”" in ck.frequent_itemsets(path, 0.3).summary().to_text("en")
@@ -161,5 +176,5 @@ def test_the_command_on_two_equal_baskets(tmp_path, capsys):
 
 
 def test_a_classroom_table_never_imports_the_compiler():
-    code = "import sys, chalklearn as ck; ck.association_rules(ck.datasets.load('iris')).explain()"
+    code = "import sys, chalklearn as ck; ck.association_rules(ck.datasets.load('loan')).explain()"
     subprocess.run([sys.executable, "-c", f"{code}; assert 'numba' not in sys.modules"], check=True)

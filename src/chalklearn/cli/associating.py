@@ -1,6 +1,6 @@
 """The command `associate`. What it needs is imported inside it, as in commands.py."""
 
-from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from chalklearn.cli.options import Output, Reading, items
@@ -86,16 +86,10 @@ def associate(
 
 def _open(data: str, layout: "Layout", reading: Reading, lang: str) -> "Baskets":
     from chalklearn.cli import tables
-    from chalklearn.discovery.itemsets.lines import from_file
-    from chalklearn.discovery.itemsets.tables import from_table
+    from chalklearn.discovery.itemsets.intake import from_source
 
-    options = tables.read_options(reading)
-    if (baskets := from_file(data, options, layout)) is not None:
-        return baskets
-    lang = tables.language_of(data, layout.item, lang)
-    # Spellings of items are merged later, in the same way for every form.
-    table = tables.open_table(data, replace(options, keep_case=True), lang)
-    return from_table(table.frame, layout)
+    read = partial(tables.open_table, data, lang=tables.language_of(data, layout.item, lang))
+    return from_source(data, tables.read_options(reading), layout, read)
 
 
 def _flat(table: "pl.DataFrame") -> "pl.DataFrame":

@@ -22,7 +22,7 @@ def intersect(a: Any, b: Any, out: Any) -> None:
     np.bitwise_and(a, b, out=out)
 
 
-def register(options: dict[str, Any]) -> None:
+def register(options: Any) -> None:
     from numba import types
     from numba.extending import intrinsic, overload
 

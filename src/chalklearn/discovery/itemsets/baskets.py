@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -51,10 +52,13 @@ def from_column(lengths: Array, items: pl.Series, keep_case: bool) -> Baskets:
 
 def tidied(lengths: Array, codes: Array, names: Sequence[Any], keep_case: bool) -> Baskets:
     """Without gaps, and with one number for the spellings of one item."""
-    starts, codes = np.r_[0, np.cumsum(lengths, dtype=np.int64)], np.require(codes, np.int32, "CW")
+    starts, codes = (
+        np.r_[0, np.cumsum(lengths, dtype=np.int64)],
+        np.require(codes, np.int32, ["C", "W"]),
+    )
     labels, notices = _labels(names), []
     texts = [label for label in labels if isinstance(label, str)]
-    if len({text.lower() for text in texts}) < len(set(texts)):
+    if len({normalize("NFC", text).lower() for text in texts}) < len(set(texts)):
         uses: dict[str, int] = defaultdict(int)
         for label, times in zip(
             labels, np.bincount(codes, minlength=len(labels)).tolist(), strict=True
@@ -63,7 +67,9 @@ def tidied(lengths: Array, codes: Array, names: Sequence[Any], keep_case: bool) 
                 uses[label] += times
         usual = commonest_spellings(uses, keep_case)
         labels = [usual.get(label) for label in labels]
-        if merged := [f"{text} → {usual[text]}" for text in usual if usual[text] != text]:
+        if merged := [
+            f"{text} → {usual[text]}" for text in usual if normalize("NFC", text) != usual[text]
+        ]:
             notices = [say("discovery.items_merged", spellings=listing(merged, limit=5))]
     distinct = [label for label in dict.fromkeys(labels) if label is not None]
     if len(distinct) < len(labels):

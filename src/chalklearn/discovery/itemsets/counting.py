@@ -15,7 +15,7 @@ from chalklearn.discovery.itemsets.kernels.baskets import (
     count_repeats,
     set_bits,
 )
-from chalklearn.discovery.itemsets.kernels.sets import close_sets, count_sets
+from chalklearn.discovery.itemsets.kernels.sets import Covers, close_sets, count_sets
 from chalklearn.language import ChalkError
 from chalklearn.table.intake import Array
 
@@ -146,7 +146,7 @@ class Counter:
         is_thin = (2 * before < self._words) & job.is_compiled | self._is_folded
 
         def run(part: slice) -> None:
-            job(bits, sets[part], is_thin[part], self._shifts, *self._room(sets), counts[part])
+            job(bits, sets[part], is_thin[part], self._shifts, self._room(sets), counts[part])
 
         self._each(run, len(sets), self._words + 16, job.is_compiled)
         return counts
@@ -158,15 +158,16 @@ class Counter:
         job = close_sets.tier(len(sets) * cost * PER_ITEM)
 
         def run(part: slice) -> None:
-            job(bits, sets[part], *self._room(sets), closures[part])
+            job(bits, sets[part], self._room(sets), closures[part])
 
         self._each(run, len(sets), cost, job.is_compiled)
         return closures
 
-    def _room(self, sets: Array) -> tuple[Array, Array, Array]:
-        covers = np.empty((sets.shape[1] + 1, self._words), np.uint64)
-        covers[0] = self._everyone
-        return covers, np.empty(self._words, np.int32), np.empty(self._words, np.uint64)
+    def _room(self, sets: Array) -> Covers:
+        shape = sets.shape[1] + 1, self._words
+        (whole, words), places = np.empty((2, *shape), np.uint64), np.empty(shape, np.int32)
+        whole[0], words[0], places[0] = self._everyone, self._everyone, np.arange(self._words)
+        return Covers(whole, words, places, np.full(shape[0], self._words))
 
     def _each(self, run: Any, length: int, cost: int, in_threads: bool) -> None:
         step = max(1, WORDS_AT_ONCE // cost)

@@ -1,7 +1,10 @@
 """Whatever a user passes as baskets."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set, Sized
+from dataclasses import replace
+from functools import partial
+from numbers import Real
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -9,30 +12,63 @@ import numpy as np
 import polars as pl
 
 from chalklearn.discovery.itemsets.baskets import Baskets, from_lists, tidied
-from chalklearn.discovery.itemsets.forms import Layout
-from chalklearn.discovery.itemsets.joining import split
+from chalklearn.discovery.itemsets.forms import ITEM_NAME, Layout
+from chalklearn.discovery.itemsets.joining import SAMPLE, split
+from chalklearn.discovery.itemsets.lines import from_file, is_heading
 from chalklearn.discovery.itemsets.numbering import PLAIN, is_gap, listed
 from chalklearn.discovery.itemsets.tables import from_table
+from chalklearn.files import PathLike
 from chalklearn.language import ChalkError, say
 from chalklearn.progress import notice
 from chalklearn.table.intake import as_series, as_source, is_pandas
+from chalklearn.table.reader import LoadedTable, ReadOptions, load_table
+
+MOST_COLUMNS = 1_000  # a dict with more keys names baskets
 
 
 def as_baskets(given: Any, layout: Layout) -> Baskets:
     if isinstance(given, str | os.PathLike):
-        given = _from_path(given, layout)
+        given = from_source(given, ReadOptions(), layout, partial(_read, given))
     baskets = given if isinstance(given, Baskets) else _from_memory(given, layout)
+    if len(baskets.codes) <= len(baskets) and np.diff(baskets.starts).max() == 1:
+        baskets = baskets.noting(notices=[say("discovery.items_all_single")])
     for message in baskets.notices:
         notice(message)
     return baskets
 
 
-def _from_path(path: Any, layout: Layout) -> Baskets | pl.DataFrame:
-    from chalklearn.discovery.itemsets.lines import from_file
-    from chalklearn.table.reader import ReadOptions, read_table
+def from_source(
+    name: PathLike,
+    options: ReadOptions,
+    layout: Layout,
+    read: Callable[[ReadOptions], LoadedTable],
+) -> Baskets:
+    """A file of baskets, or else the table that `read` gives.
 
-    baskets = from_file(path, ReadOptions(), layout)
-    return read_table(path, keep_case=layout.keep_case) if baskets is None else baskets
+    Orders and products have codes, which may be numbers in most rows and `C5361` in a few. The
+    reader refuses such a mixture, so a column with such a name is read again as text.
+    """
+    if (baskets := from_file(name, options, layout)) is not None:
+        return baskets
+    keys = [layout.basket] if isinstance(layout.basket, str) else layout.basket or ()
+    codes = [*options.categorical, *keys, *filter(None, [layout.item])]
+    while True:
+        try:  # spellings are merged later, in the same way for every form
+            table = read(replace(options, keep_case=True, categorical=codes))
+        except ChalkError as error:
+            column = str(error.message.values.get("column"))
+            if column in codes or not is_heading(column):
+                raise
+            codes.append(column)
+        else:
+            return from_table(table.frame, layout)
+
+
+def _read(path: PathLike, options: ReadOptions) -> LoadedTable:
+    table = load_table(path, options)
+    for message in table.notices:
+        notice(message)
+    return table
 
 
 def _from_memory(given: Any, layout: Layout) -> Baskets:
@@ -44,8 +80,8 @@ def _from_memory(given: Any, layout: Layout) -> Baskets:
         return from_table(given.to_frame(), layout)
     if isinstance(given, pl.LazyFrame) or nw.dependencies.is_into_dataframe(given):
         return from_table(_frame(given), layout)
-    if isinstance(given, Mapping):  # names of baskets, unless columns are spoken of
-        if _asks_for_table(layout):
+    if isinstance(given, Mapping):
+        if _asks_for_table(layout) or (layout.form == "auto" and _are_columns(given)):
             return from_table(_frame(given), layout)
         given = given.values()
     elif isinstance(given, np.ndarray) and given.ndim == 2 and given.size:
@@ -55,13 +91,33 @@ def _from_memory(given: Any, layout: Layout) -> Baskets:
     if not isinstance(given, Iterable):
         raise ChalkError("discovery.items_not_baskets", value=str(given)[:60])
     rows = given if isinstance(given, list) else list(given)
-    if rows and (isinstance(rows[0], Mapping) or _asks_for_table(layout)):
+    if rows and (_are_records(rows) or _asks_for_table(layout)):
         return from_table(_frame(rows), layout)
     return _from_rows(rows, layout)
 
 
 def _asks_for_table(layout: Layout) -> bool:
     return layout.form in ("long", "onehot", "table") or bool(layout.item or layout.basket)
+
+
+def _are_columns(given: Mapping[Any, Any]) -> bool:
+    """A dict names baskets, unless its lists are equally long and mostly repeat themselves."""
+    parts = list(given.values())
+    if not all(isinstance(part, Sized) and not isinstance(part, str | Set) for part in parts):
+        return False
+    if len(set(map(len, parts))) != 1 or len(parts) > MOST_COLUMNS:
+        return False
+    is_named = any(ITEM_NAME.fullmatch(name) for name in given if isinstance(name, str))
+    return is_named or 2 * sum(len({*map(str, part)}) < len(part) for part in parts) >= len(parts)
+
+
+def _are_records(rows: list[Any]) -> bool:
+    """Dicts are a table's rows, unless they give the quantities of different items."""
+    top = rows[:SAMPLE]
+    if not all(isinstance(row, Mapping) for row in top):
+        return False
+    are_amounts = all(isinstance(cell, Real) for row in top for cell in row.values())
+    return not are_amounts or len(set(map(frozenset, top))) == 1
 
 
 def _from_rows(rows: list[Any], layout: Layout) -> Baskets:

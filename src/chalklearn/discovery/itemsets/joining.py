@@ -19,8 +19,8 @@ def marks_in(cells: pl.Series) -> tuple[str, float]:
     sample = gaps.trimmed(cells.drop_nulls().gather_every(len(cells) // SAMPLE + 1))
     found = {marks: int(sample.str.contains_any(list(marks)).sum()) for marks in FAMILIES}
     best = max(found, key=found.__getitem__)
-    if found[best] <= sample.str.contains(r"\s").sum() / 10:
-        return " ", sample.str.contains(r"\s").sum() / max(1, len(sample))
+    if found[best] <= (spaced := int(sample.str.contains(r"\s").sum())) / 10:
+        return " ", spaced / max(1, len(sample))
     return best, found[best] / len(sample)
 
 

@@ -1,6 +1,6 @@
 """Apriori: the frequent sets of k items come from those of k − 1, by joining, pruning and counting.
 
-For closed sets it is A-Close (Pasquier and others, 1999). A set that has the same count as one of
+For closed sets it is A-Close. A set that has the same count as one of
 its subsets is in the same baskets, so it is not extended. Those that remain are generators, and
 each closed set is what the baskets of some generator have in common.
 """

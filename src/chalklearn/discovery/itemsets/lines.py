@@ -46,7 +46,8 @@ def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets |
         return None
     separator: Value = None
     if isinstance(content, str):
-        lines, mark = _unlabelled(content.splitlines(), options, layout)
+        lines = ["" if line.startswith("```") else line for line in content.splitlines()]
+        lines, mark = _unlabelled(lines, options, layout)
         top, separator = _records(lines[:SAMPLE], mark), shown(mark) if mark else None
     else:
         top = content[:SAMPLE]
@@ -148,15 +149,15 @@ def _heading(rows: Sequence[Row], options: ReadOptions) -> tuple[int, bool]:
 def _is_header(row: Row) -> bool:
     """`tid, items` or `item 1, item 2, …`, whatever parts the words."""
     words = [word for cell in row for word in re.split("[，、；]", cell) if word]
-    if len(words) == 1 and not _is_heading(words[0]):
+    if len(words) == 1 and not is_heading(words[0]):
         words = words[0].split()
     stems = [re.sub(r"[\W_]*\d+$", "", word) for word in words]
     is_numbered = len(stems) > 2 and set(stems[1:]) <= {"V", "X", "column", "Column", "列"}
     is_counted = len(words) > 2 and words == [str(at) for at in range(len(words))]
-    return bool(words) and (is_numbered or is_counted or all(map(_is_heading, stems)))
+    return bool(words) and (is_numbered or is_counted or all(map(is_heading, stems)))
 
 
-def _is_heading(name: str) -> bool:
+def is_heading(name: str) -> bool:
     return any(pattern.fullmatch(name) for pattern in (ITEM_NAME, *BASKET_NAMES))
 
 
@@ -190,10 +191,10 @@ def _are_baskets(rows: Sequence[Row], is_joined: bool, may_be_even: bool) -> boo
     lengths = {len(row) for row in rows}
     if max(lengths) == 2 and all(map(all, rows)) and len(lengths) == 1:
         return False  # pairs are far more often (order, item)
-    if len(rows) < 20 and all(len(set(row) - {""}) == sum(map(bool, row)) for row in rows):
-        # So few may have no item in two columns. A table's first row would be full, and new.
-        if _recurs(rows) and (len(lengths) > 1 or len(rows) < 4):
-            return True
+    # A few baskets may have no item in two columns. A table's first row would be full, and new.
+    is_few = len(rows) < (20 if len(lengths) > 1 else 4)
+    if is_few and _recurs(rows) and all(len({*row} - {""}) == sum(map(bool, row)) for row in rows):
+        return True
     if any(re.fullmatch(r"-?\d*\.\d+", cell) for row in rows[:50] for cell in row):
         return False
     is_ragged = len({sum(map(bool, row)) for row in rows[1:]}) > 1

@@ -108,7 +108,8 @@ def _search(
 ) -> Search:
     counter = Counter(baskets, counts, least, workers)
     levels = climb(counter, counts, len(baskets), least, limits)
-    sets, closures = [Sets(level.items, level.counts) for level in levels[1:]], []
+    sets = [Sets(level.items, level.counts) for level in levels[1:]]
+    closures: list[tuple[Array, Array, int]] = []
     if limits.closed and len(counter.items):
         sets, closures = _closed(levels, counter, limits)
     kind = pl.String if isinstance(baskets.names[0], str) else pl.Int64

@@ -60,8 +60,8 @@ def _long(frame: pl.DataFrame, chosen: Plan, layout: Layout) -> Baskets:
     named = pairs.drop_nulls([key.name for key in keys])
     if named.is_empty():
         raise ChalkError("discovery.items_none")
-    lists = named.group_by(key.name for key in keys).agg("item")
-    lists = lists.sort(key.name for key in keys)["item"]
+    groups = named.group_by(key.name for key in keys).agg("item")
+    lists = groups.sort(key.name for key in keys)["item"]
     baskets = from_column(lists.list.len().to_numpy(), lists.explode(), layout.keep_case)
     note = say("discovery.items_form_long", basket=listing(chosen.keys), item=chosen.columns[0])
     lost = len(pairs) - len(named)

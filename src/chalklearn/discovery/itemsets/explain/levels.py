@@ -14,7 +14,9 @@ OPEN_LEVELS = 5
 
 
 def steps(search: Search, most: int) -> Section:
-    rows = [[number, braced(items)] for number, items in enumerate(search.first_baskets, 1)]
+    rows: list[list[Value]] = [
+        [number, braced(items)] for number, items in enumerate(search.first_baskets, 1)
+    ]
     header = [say("discovery.items_basket"), say("discovery.items_items")]
     blocks: list[Block] = [Table("baskets", header, rows), *left_out(len(rows), search.total)]
     blocks.append(Sentence(say("discovery.items_principle")))
@@ -54,7 +56,7 @@ def _first(search: Search, most: int) -> Section:
         shown.sort(key=lambda at: natural(search.every_item[at]))
     kept = set(search.names.gather(search.spots[level.items[:, 0]]))
     names = [search.every_item[at] for at in shown]
-    rows = [
+    rows: list[list[Value]] = [
         [braced([name]), count, _fate(search, count, name in kept)]
         for name, count in zip(names, counts[shown].tolist(), strict=True)
     ]

@@ -16,6 +16,8 @@ def report(search: Search, derivation: Derivation | None, steps: bool, full: boo
     share = percent(search.least / search.total)
     size = say("discovery.items_data", total=search.total, items=len(search.every_item))
     key = "discovery.items_chosen" if search.is_chosen else "discovery.items_threshold"
+    if search.notes:
+        size = say("discovery.items_data_or_form", data=size)
     texts = [*search.notes, size, say(key, least=search.least, share=share)]
     blocks: list[Block] = [*map(Sentence, texts)]
     if derivation:

@@ -124,7 +124,7 @@ def _arithmetic(id: str, each: Mapping[str, Any], total: int) -> Section:
         return [
             frac(both, everyone),
             frac(both, given),
-            frac(group(frac(both, given)), group(frac(then, everyone))),
+            row(frac(both, given), op("/"), group(frac(then, everyone))),
             row(frac(both, everyone), op("−"), chance),
         ]
 

@@ -1,75 +1,84 @@
 """Counting and closing itemsets. `bits[i]` has a bit for each basket that holds item i.
 
 A set's cover is the AND of its items' bits. Sets come sorted, so each shares its first items with
-the one before: `covers[d]` keeps the cover of the first d, and `covers[0]` is every basket.
+the one before, and the covers of those are kept.
 """
+
+from typing import NamedTuple
 
 from chalklearn.compute import Kernel, inlined, unsigned
 from chalklearn.compute.bitsets import count_bits, count_common, intersect
 from chalklearn.table.intake import Array
 
 
+class Covers(NamedTuple):
+    """Row d is the cover of a set's first d items, so row 0 is every basket.
+
+    It is `whole`, or thin: just its `sizes[d]` `words` that are not zero, and their `places`.
+    """
+
+    whole: Array
+    words: Array
+    places: Array
+    sizes: Array
+
+
 @inlined
-def _cover(bits: Array, sets: Array, row: int, depth: int, covers: Array) -> bool:
-    """Brings `covers` up to date for the first `depth` items of a row. False if it was already."""
+def _shared(sets: Array, row: int, depth: int) -> int:
+    """How many of its first `depth` items a row has in common with the one before."""
     same = 0
     while row and same < depth and sets[row, same] == sets[row - 1, same]:
         same += 1
-    for place in range(same, depth):
-        intersect(covers[place], bits[sets[row, place]], covers[place + 1])
-    return same < depth or row == 0
+    return same
 
 
 @inlined
-def _filled(cover: Array, places: Array, words: Array) -> int:
-    """Lists the words that are not zero, with no branch to mispredict."""
-    size = 0
-    for at in range(len(cover)):
-        places[unsigned(size)], words[unsigned(size)] = at, cover[at]
-        size += 1 if cover[at] else 0
-    return size
+def _narrow(covers: Covers, depth: int, item: Array) -> None:
+    """The next thin cover. Every word is written, so that there is no branch to mispredict."""
+    words, places, size = covers.words, covers.places, 0
+    for at in range(covers.sizes[depth]):
+        place = places[depth, at]
+        word = words[depth, at] & item[unsigned(place)]
+        words[depth + 1, unsigned(size)], places[depth + 1, unsigned(size)] = word, place
+        size += 1 if word else 0
+    covers.sizes[depth + 1] = size
 
 
 @Kernel
 def count_sets(
-    bits: Array,
-    sets: Array,
-    is_thin: Array,
-    shifts: Array,
-    covers: Array,
-    places: Array,
-    words: Array,
-    counts: Array,
+    bits: Array, sets: Array, is_thin: Array, shifts: Array, covers: Covers, counts: Array
 ) -> None:
     """counts[r] = the number of baskets that hold all of `sets[r]`.
 
     Where `is_thin`, the set without its last item is in few baskets, and only the words that
     hold one of them are looked at. Only then may a bit of word w stand for 2^shifts[w] baskets.
     """
-    depth, size = sets.shape[1] - 1, -1
+    depth, whole, thin = sets.shape[1] - 1, 0, 0  # the last two: how deep each kind is up to date
     for row in range(len(sets)):
-        if _cover(bits, sets, row, depth, covers):
-            size = _filled(covers[depth], places, words) if is_thin[row] else -1
-        last = bits[sets[row, depth]]
-        if size < 0:
-            counts[row] = count_common(covers[depth], last)
-        else:
-            total = 0
-            for at in range(size):
+        same, last = _shared(sets, row, depth), bits[sets[row, depth]]
+        whole, thin = min(whole, same), min(thin, same)
+        if is_thin[row]:
+            for step in range(thin, depth):
+                _narrow(covers, step, bits[sets[row, step]])
+            words, places, thin, total = covers.words[depth], covers.places[depth], depth, 0
+            for at in range(covers.sizes[depth]):
                 place = unsigned(places[at])
                 total += count_bits(words[at] & last[place]) << (int(shifts[place]) & 63)
             counts[row] = total
+        else:
+            for step in range(whole, depth):
+                intersect(covers.whole[step], bits[sets[row, step]], covers.whole[step + 1])
+            counts[row], whole = count_common(covers.whole[depth], last), depth
 
 
 @Kernel
-def close_sets(
-    bits: Array, sets: Array, covers: Array, places: Array, words: Array, closures: Array
-) -> None:
+def close_sets(bits: Array, sets: Array, covers: Covers, closures: Array) -> None:
     """closures[r, i] = whether item i is in every basket that holds all of `sets[r]`."""
     depth = sets.shape[1]
     for row in range(len(sets)):
-        _cover(bits, sets, row, depth, covers)
-        size = _filled(covers[depth], places, words)
+        for step in range(_shared(sets, row, depth), depth):
+            _narrow(covers, step, bits[sets[row, step]])
+        words, places, size = covers.words[depth], covers.places[depth], covers.sizes[depth]
         for item in range(len(bits)):
             at = 0
             while at < size and not words[at] & ~bits[item, unsigned(places[at])]:
