@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from chalklearn.cli import options
+from chalklearn.cli import options, partitioned
 from chalklearn.cli.options import Output, Reading
 from chalklearn.cli.reports import check_reports, save_reports
 from chalklearn.cli.terminal import Result
 from chalklearn.language import ChalkError, say, suggestion, to_words
 from chalklearn.progress import notice
-from chalklearn.workflow.registry import report_options
+from chalklearn.workflow.registry import AUTO, report_options
 
 if TYPE_CHECKING:
     from chalklearn.table.reader import LoadedTable, ReadOptions
@@ -58,6 +58,25 @@ def fit(
         {"keep_case": True} if reading.keep_case else {}
     )
     model = model and model.lower()
+    if model != AUTO and partitioned.is_partitioned(data, cluster):
+        splits = {"split": split, "no_holdout": no_holdout, "validation_rows": validation_rows}
+        views = {"steps": steps, "node": node, "at_step": at_step}
+        partitioned.refuse_whole_table_options(**splits, **views, budget=budget, metric=metric)
+        return partitioned.fit_parts(
+            data,
+            target=target,
+            model=model,
+            parameters=parameters,
+            cluster=cluster,
+            reading=reading,
+            output=output,
+            task=task,
+            keep=keep or (),
+            seed=seed,
+            full=full,
+            save=save,
+            reports=reports,
+        )
     nodes = options.whole_numbers("--node", node or ())
     asked = report_options(model, "explain_fit", nodes=nodes, step=at_step)
     allowed = seconds(budget)

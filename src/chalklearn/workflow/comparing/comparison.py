@@ -208,14 +208,15 @@ def compare(
 
 def compare_on(problem: Problem, terms: Terms, cluster: str | None) -> Comparison:
     plan, workers = make_plan(problem, terms), 0
-    schedule = Schedule(plan, entrants_for(plan, terms))
+    entrants = entrants_for(plan, terms)
+    schedule = Schedule(plan, entrants)
     if cluster is None:
         schedule.run(LocalRunner(plan, schedule.relay))
         seconds = schedule.seconds
     else:
         from chalklearn.workflow.comparing.spreading import cluster_runner
 
-        with cluster_runner(cluster, plan) as runner:
+        with cluster_runner(cluster, plan, entrants) as runner:
             schedule.run(runner)
             seconds, workers = schedule.seconds, runner.workers
     standings, baseline = standings_of(plan, list(schedule.entries.values())), baseline_scores(plan)

@@ -176,7 +176,7 @@ def method(comparison: "Comparison") -> list[Block]:
     if plan.stages[-1] < rows:
         how.append(say("workflow.compare_sampled", sample=plan.stages[-1], rows=rows))
     if len(plan.stages) > 1:
-        how.append(say("workflow.compare_staged", stages=listing(plan.stages, "and")))
+        how.append(say("workflow.compare_staged", stages=listing(plan.stages)))
     took = [say("workflow.compare_took", seconds=_seconds(comparison.seconds))]
     if comparison._workers:
         took.append(say("workflow.compare_on_cluster", count=comparison._workers))
@@ -202,7 +202,7 @@ def steps(comparison: "Comparison") -> Section:
     body: list[list[Value]] = [
         [who, *(metric.shown(it.folds[k]) for k in shown)] for who, it in lines
     ]
-    caption = say("workflow.compare_by_fold", metric=metric.words, shown=len(shown), count=count)
+    caption = say("workflow.compare_by_fold", metric=metric.words, shown=len(shown))
     blocks: list[Block] = [Table("compare.folds", [MODEL, *folds], body, caption)]
     tuning: list[list[Value]] = [
         [

@@ -118,13 +118,21 @@ def _standing(plan: Plan, entry: Entry) -> Standing:
         parameters=entry.scored[None].parameters or {},
         by_fold=[result.parameters or {} for result in results],
         parts=round(np.median(counts)) if counts else None,
-        chance=(_guessing if plan.metric.task == "classify" else _unrelated)(truth, answers),
+        chance=_chance(plan, answers),
     )
 
 
 def _scores(plan: Plan, answers: Array) -> Scores:
     truth = plan.problem.coded[0]
     return Scores(tuple(plan.metric.measure(truth[test], answers[test]) for _, test in plan.folds))
+
+
+def _chance(plan: Plan, answers: Array) -> float:
+    """The tests take the rows as independent. In cross-validation two rows that happen to agree
+    each teach the other's answer, so luck counts twice, and the variance is doubled to match.
+    """
+    test = _guessing if plan.metric.task == "classify" else _unrelated
+    return float(special.ndtr(special.ndtri(test(plan.problem.coded[0], answers)) / 2**0.5))
 
 
 def _guessing(truth: Array, answers: Array) -> float:

@@ -27,7 +27,8 @@ BUDGET = 60.0  # seconds
 FOLDS, MOST_FOLDS = 5, 100
 SAMPLE = 100_000
 LEAST_ROWS = 4
-GROWTH, FIRST_STAGE = 4, 1_000  # each stage has four times the rows of the one before
+GROWTH = 4  # each stage has so many times the rows of the one before
+STAGED = 1_500  # a stage of these many rows has a smaller one before it
 INNER_FOLDS = 3
 SINGLE_SPLIT = 3_000  # from these many rows, one inner fold is enough to tune by
 
@@ -111,7 +112,7 @@ def make_plan(problem: Problem, terms: Terms) -> Plan:
         share = terms.sample / len(problem.rows)
         problem = problem.only(_sample(problem.strata, share, terms.seed))
     stages = [len(problem.rows)]
-    while stages[0] >= GROWTH * FIRST_STAGE // 2:
+    while stages[0] >= STAGED:
         stages.insert(0, stages[0] // GROWTH)
     folds = fold_rows(problem.strata, terms.folds, terms.seed)
     return Plan(problem, metric, folds, stages, float(budget), terms.seed)

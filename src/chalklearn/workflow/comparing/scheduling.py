@@ -1,8 +1,9 @@
 """Sharing the budget among the learners.
 
-Each learner climbs the stages at its own pace. The next job goes to the one that will have used
-the least time when its stage is done, and may take an equal share of the time that is left. One
-that outruns its share waits until the others have finished and left it a larger one.
+Each learner climbs the stages at its own pace, and those with no score yet go first. The next job
+goes to the one that will have used the least time when its stage is done, and may take an equal
+share of the time that is left. One that outruns its share is stopped, and starts again when the
+others have left it a larger one.
 """
 
 import time
@@ -73,6 +74,11 @@ class Entry:
     def remaining(self) -> float:
         return self.pace * sum(fold is not None for fold in self.waiting)
 
+    @property
+    def least_left(self) -> float:
+        """A learner's very first job says little, since it also loads the learner's code."""
+        return self.remaining if self.scored or len(self.results) > 1 else 0.0
+
     def record(self, job: Job, result: Result) -> None:
         self.running.remove(job.fold)
         self.seconds += result.seconds
@@ -131,19 +137,27 @@ class Schedule:
 
     def _next_job(self, slots: int) -> Job | None:
         left = self._plan.budget - self.seconds
-        hopeful = [e for e in self.entries.values() if e.waiting and e.remaining < left * slots]
-        active = [entry for entry in hopeful if not entry.needs]
-        share = left * min(1, slots / (len(active) + any(entry.needs for entry in hopeful) or 1))
-        if not active:
-            share = left * min(1, slots / (len(hopeful) or 1))
-            active = [entry for entry in hopeful if entry.needs <= share]
-        if not active and hopeful:  # there is time for one of them at most
-            share, active = left, [entry for entry in hopeful if entry.needs <= left]
-        if not active:
-            return None
-        entry = min(active, key=lambda e: (len(e.running), e.seconds + e.remaining))
-        is_compiling = self.compiling is not None
-        return Job(entry.entrant, entry.stages[0], entry.waiting[0], share, is_compiling)
+        hopeful = [e for e in self.entries.values() if e.waiting and e.least_left < left * slots]
+        stopped = [entry for entry in hopeful if entry.needs]
+        going = [entry for entry in hopeful if not entry.needs]
+        unscored = [entry for entry in stopped if not entry.scored]
+
+        def share(sharers: int) -> float:
+            return left * min(1, slots / max(sharers, 1))
+
+        turns = (  # who may go next, and for how long
+            ([entry for entry in going if not entry.scored], share(len(hopeful))),
+            (unscored, share(len(unscored) + 2)),
+            (going, share(len(going) + bool(stopped))),
+            (stopped, share(len(stopped))),
+            (stopped, left),
+        )
+        for entries, seconds in turns:
+            if able := [entry for entry in entries if entry.needs <= seconds]:
+                entry = min(able, key=lambda e: (len(e.running), e.seconds + e.remaining))
+                is_compiling = self.compiling is not None
+                return Job(entry.entrant, entry.stages[0], entry.waiting[0], seconds, is_compiling)
+        return None
 
     def _record(self, job: Job, result: Result, slots: int) -> None:
         entry, plan = self.entries[job.entrant.model], self._plan

@@ -4,11 +4,11 @@ import pickle
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from chalklearn.language import say
-from chalklearn.workflow.comparing.planning import Plan
+from chalklearn.workflow.comparing.planning import Entrant, Plan
 from chalklearn.workflow.comparing.trials import Job, Result, failure, run_job
 from chalklearn.workflow.partitions.cluster import check_workers, connect
 
@@ -37,11 +37,11 @@ class ClusterRunner:
         self._jobs[future] = job
 
     def finished(self) -> list[tuple[Job, Result]]:
-        from distributed import KilledWorker, wait
+        from distributed import KilledWorker
 
         self._count_slots()
-        with suppress(TimeoutError):
-            wait(list(self._jobs), SECONDS_BETWEEN_LOOKS, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]
+        while time.monotonic() < self._next_look and not any(each.done() for each in self._jobs):
+            time.sleep(0.002)  # Dask's own `wait` needs a client that is the process's default
         found = []
         for future in [future for future in self._jobs if future.done()]:
             error = future.exception() if future.status == "error" else None
@@ -75,7 +75,10 @@ class _Call:
 
 
 @contextmanager
-def cluster_runner(address: str, plan: Plan) -> Iterator[ClusterRunner]:
+def cluster_runner(address: str, plan: Plan, entrants: list[Entrant]) -> Iterator[ClusterRunner]:
     """Leaving it withdraws any jobs that are left."""
     with connect(address) as client:
+        # All at once, and before the clock starts, the workers load what their jobs will need.
+        needed = pickle.dumps([run_job, *(each.estimator for each in entrants)])
+        client.run(pickle.loads, needed, on_error="ignore")
         yield ClusterRunner(client, plan)
