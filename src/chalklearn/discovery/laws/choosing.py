@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from chalklearn.discovery.laws.fitting import EXACT
+from chalklearn.discovery.laws.lines import MOST_POWER
 from chalklearn.discovery.laws.settling import Candidate
 from chalklearn.table.intake import Array
 
@@ -86,6 +87,7 @@ def _cost(candidate: Candidate, sizes: Mapping[str, float]) -> tuple[float, int]
     """
     law = candidate.law
     free = sum(not choice.is_simple for choice in candidate.choices) + bool(law.intercept)
+    free += sum(abs(p) > MOST_POWER for term in law.terms for p in term.powers.values())
     if candidate.is_exact:
         return -1e9 + len(law.outliers), free
     rates = [-sizes[law.target] * law.is_log]
