@@ -53,7 +53,7 @@ def test_laws(ground: Ground, links: Array) -> Iterator[Finding]:
 
 def _law_finding(law: Any, actual: Array, predicted: Array, coverage: float) -> Finding:
     """Its p is of the ranks, which a few huge values cannot sway."""
-    is_log = bool(law.is_product and actual.min() > 0 and predicted.min() > 0)
+    is_log = bool(law.is_log and actual.min() > 0 and predicted.min() > 0)
     y, fitted = (np.log(actual), np.log(predicted)) if is_log else (actual, predicted)
     r2 = float(1 - np.mean((y - fitted) ** 2) / y.var())
     miss = np.quantile(np.abs(y - fitted), 0.9)
