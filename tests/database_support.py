@@ -68,7 +68,10 @@ def postgresql_server():
             yield server
         finally:
             process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
-            process.wait(30)
+            try:
+                process.wait(30)
+            finally:
+                process.kill()
 
 
 def _wait(process, folder):

@@ -27,7 +27,9 @@ def mysql(request):
     """Only the tables that a test makes are dropped."""
     from sqlalchemy import MetaData
 
-    database = Database("mysql", request.config.getoption("--mysql"))
+    if not (url := request.config.getoption("--mysql")):
+        pytest.skip("needs --mysql=ADDRESS")
+    database = Database("mysql", url)
     assert not database.run("SHOW TABLES"), "--mysql must name an empty database"
     yield database
     (tables := MetaData()).reflect(database.engine)

@@ -68,6 +68,19 @@ def test_postgresql_types(postgres):
     }
 
 
+def test_mysql_types(mysql):
+    mysql.run(
+        "SET sql_mode = ''",
+        "CREATE TABLE t (a BIT(1), b BIT(9), c BIGINT UNSIGNED, d DATE, e DATETIME, f TIME)",
+        """INSERT INTO t VALUES (1, 300, 18446744073709551615, '0000-00-00',
+        '2026-03-04 10:00', '1:00'), (0, 1, 1, '2026-03-04', '0000-00-00', NULL)""",
+    )
+    assert ck.read_table(mysql.url).rows() == [
+        ("true", 300, "18446744073709551615", None, datetime(2026, 3, 4, 10), 3600),
+        ("false", 1, "1", date(2026, 3, 4), None, None),
+    ]
+
+
 @pytest.mark.parametrize("cells", [100_000, 1])
 def test_sqlite_holds_anything_in_any_column(sqlite, monkeypatch, cells):
     monkeypatch.setattr(reading, "BLOCK_CELLS", cells)

@@ -164,10 +164,23 @@ def test_numbers_as_text_and_declared_gaps(database, tmp_path):
 
 @pytest.mark.parametrize("model", [ck.ID3Classifier(), ck.CARTClassifier()], ids=repr)
 def test_a_deep_tree(database, model, compiled):
-    model.fit(pl.DataFrame({"x": np.arange(1500)}), np.arange(1500) % 2)
+    model.fit(pl.DataFrame({"x": np.arange(1100)}), np.arange(1100) % 2)
     assert model.get_depth() > 1000
-    new = pl.DataFrame({"x": [0, 1, 700, 701, 1498, 1499, None]})
+    new = pl.DataFrame({"x": [0, 1, 700, 701, 1098, 1099, None]})
     assert_same(run(database, model, new), model.predict(new))
+
+
+def test_postgresql_does_not_compile_the_model(postgres):
+    """Its estimate of the cost decides that, and compiling a tree takes minutes."""
+    X, y = orders(300, 0)
+    postgres.put(X)
+    costs = []
+    for depth in (5, None):
+        sql = to_sql(ck.CARTRegressor(max_depth=depth).fit(X, y), "postgresql")
+        plan = postgres.run(f"EXPLAIN (FORMAT JSON) {sql}")[0][0][0]["Plan"]
+        costs.append((len(sql), plan["Total Cost"]))
+    assert costs[1][0] > 2 * costs[0][0]
+    assert costs[1][1] < 1.2 * costs[0][1]
 
 
 def test_a_bushy_tree(database, compiled):

@@ -30,11 +30,11 @@ def reading_from(place: Path | Server, encoding: str | None, work: Callable[[Con
     A driver's exception may hold the password, so ours is raised once that one is gone, and has
     it neither as its cause nor as its context.
     """
-    is_connected = False
+    refusal: type[Exception] | None = None  # the driver's, once it has connected
     try:
         engine = _file(place, encoding) if isinstance(place, Path) else _server(place)
         with engine.connect() as connection:  # closing rolls back
-            is_connected = True
+            refusal = engine.dialect.loaded_dbapi.Error
             for statement in READ_ONLY[engine.dialect.name]:
                 connection.exec_driver_sql(statement)
             return work(connection)
@@ -42,7 +42,7 @@ def reading_from(place: Path | Server, encoding: str | None, work: Callable[[Con
         raise
     except Exception as error:
         # Drivers refuse a bad setting with whatever exception comes to hand.
-        if is_connected and not isinstance(error, SQLAlchemyError | sqlite3.Error | UnicodeError):
+        if refusal and not isinstance(error, (SQLAlchemyError, UnicodeError, refusal)):
             raise
         reason = _reason(getattr(error, "orig", None) or error)
     if isinstance(place, Server):
@@ -51,7 +51,7 @@ def reading_from(place: Path | Server, encoding: str | None, work: Callable[[Con
         raise ChalkError("table.db_encoding", encoding=encoding or "UTF-8")
     else:
         name = place.name
-    if is_connected:
+    if refusal:
         raise ChalkError("table.db_failed", name=name, reason=reason)
     raise ChalkError("table.db_cannot_connect", name=name, reason=reason)
 

@@ -12,7 +12,8 @@ from chalklearn.table.kinds import glance
 
 _TEXT = re.compile("CHAR|CLOB|TEXT")  # SQLite's own rule for what is stored as text
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
-_TINY, _BIT = 1, 16  # MySQL's codes for types
+_TINY, _TIMESTAMP, _DATE, _DATETIME, _BIT = 1, 7, 10, 12, 16  # MySQL's codes for types
+_MOMENT = "%Y-%m-%d %H:%M:%S%.f"
 
 
 def sqlite_types(connection: Connection, query: str) -> list[str]:
@@ -47,13 +48,17 @@ def _moments(text: pl.Series) -> pl.Series:
     if not text.str.contains(":", literal=True).all():
         return text
     plain = text.str.replace("T", " ", literal=True).str.strip_suffix("Z")
-    moments = plain.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
+    moments = plain.str.to_datetime(_MOMENT, time_unit="us", strict=False)
     return moments if moments.null_count() == text.null_count() else text
 
 
 def from_mysql(column: pl.Series, description: Sequence[Any]) -> pl.Series:
-    """BOOLEAN is TINYINT(1), and BIT comes as bytes."""
+    """BOOLEAN is TINYINT(1), BIT comes as bytes, and the date 0000-00-00, a gap, as text."""
     code, width = description[1], description[3]
+    if code == _DATE and column.dtype == pl.String:
+        return column.str.to_date("%Y-%m-%d", strict=False)
+    if code in (_TIMESTAMP, _DATETIME) and column.dtype == pl.String:
+        return column.str.to_datetime(_MOMENT, time_unit="us", strict=False)
     if code == _BIT and column.dtype == pl.Binary:
         column = column.bin.encode("hex").str.to_integer(base=16, dtype=pl.UInt64)
         column = column.cast(pl.Int64) if width == 1 else column

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
+from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -116,23 +118,36 @@ def _whole_table(inspector: Inspector, system: System, schema: str | None, name:
 
 def _fetch(connection: Connection, query: str) -> tuple[list[pl.Series], Sequence[Any]]:
     """The columns, and the driver's description of each."""
-    # With no parameters, no driver looks for its placeholders in `LIKE '5%'`.
-    manner = {"no_parameters": True, "stream_results": True}
-    with connection.exec_driver_sql(query, execution_options=manner) as result:
-        descriptions = result.cursor.description or ()
+    with _cursor(connection) as cursor:
+        cursor.execute(query)  # with no parameters, no driver takes `LIKE '5%'` for a placeholder
+        blocks, count, rows = [], 0, cursor.fetchmany(1)
+        if not rows or not rows[0]:
+            raise ChalkError("table.db_no_rows")
+        descriptions, width = list(cursor.description), len(rows[0])
         names = [about[0] or f"column_{j}" for j, about in enumerate(descriptions, 1)]
-        for name, count in Counter(names).most_common(1):
-            if count > 1:
-                raise ChalkError("table.db_same_name", name=name)
-        blocks, cells = [], 0
-        while names and (rows := result.fetchmany(BLOCK_CELLS // len(names) + 1)):
-            if (cells := cells + len(rows) * len(names)) > MOST_CELLS:
+        if len(set(names)) < width:
+            raise ChalkError("table.db_same_name", name=Counter(names).most_common(1)[0][0])
+        while rows:
+            cells = list(chain.from_iterable(rows))
+            if (count := count + len(cells)) > MOST_CELLS:
                 raise ChalkError("table.db_too_large", limit=MOST_CELLS)
-            blocks.append(list(map(values.as_column, zip(*rows, strict=True))))
-    if not blocks:
-        raise ChalkError("table.db_no_rows")
+            blocks.append([values.as_column(cells[j::width]) for j in range(width)])
+            rows = cursor.fetchmany(BLOCK_CELLS // width + 1)
     columns = map(values.joined, zip(*blocks, strict=True))
     return list(map(pl.Series.alias, columns, names)), descriptions
+
+
+def _cursor(connection: Connection) -> "closing[Any]":
+    """The driver's own, since making SQLAlchemy's rows would double the time. Where the driver
+    can, it leaves the rows on the server until they are asked for.
+    """
+    raw: Any = connection.connection
+    if connection.dialect.driver in ("psycopg", "psycopg2"):
+        return closing(raw.cursor("chalklearn"))
+    if connection.dialect.driver in ("pymysql", "mysqldb"):
+        cursors = import_module(f"{connection.dialect.loaded_dbapi.__name__}.cursors")
+        return closing(raw.cursor(cursors.SSCursor))
+    return closing(raw.cursor())
 
 
 def _remark_on_fractions(column: pl.Series, log: Log) -> None:

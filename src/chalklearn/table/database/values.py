@@ -17,7 +17,6 @@ _PLAIN: dict[type, pl.DataType] = {
     **{date: pl.Date(), bytes: pl.Binary()},
 }
 _BYTES = {bytes, bytearray, memoryview}
-_NO_DATE = "0000-00-00"  # MySQL's
 
 
 def as_column(cells: Sequence[Any]) -> pl.Series:
@@ -40,10 +39,6 @@ def as_column(cells: Sequence[Any]) -> pl.Series:
         return pl.Series(values=[None if c is None else c.total_seconds() for c in cells])
     if types <= _BYTES:
         return as_column([None if cell is None else bytes(cell) for cell in cells])
-    if types in ({date, str}, {datetime, str}):
-        dated = [None if str(cell).startswith(_NO_DATE) else cell for cell in cells]
-        if str not in map(type, dated):
-            return as_column(dated)
     return _texts(cells)
 
 

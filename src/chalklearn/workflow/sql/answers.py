@@ -33,7 +33,9 @@ def likeliest(
         raise ChalkError("workflow.sql_many_classes", count=len(scores), limit=MOST_SCORES)
     values, names = class_values(heading, dialect), [f"s{k + 1}" for k in range(len(scores))]
     least = dialect.largest(names) + (f" - {dialect.number(tie)}" if tie else "")
-    sums = layer([f"{score} AS {name}" for score, name in zip(scores, names, strict=True)], "", "s")
+    sums = layer(
+        [f"{dialect.interpreted(s)} AS {n}" for s, n in zip(scores, names, strict=True)], "", "s"
+    )
     lines = [f"WHEN {names[k]} >= best THEN {values[k]}" for k in order]
     query = select([block("CASE", lines, "END")], layer(["s.*", f"{least} AS best"], sums, "m"))
     return block("(", [query], ")")

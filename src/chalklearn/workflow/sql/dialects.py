@@ -13,6 +13,7 @@ from chalklearn.table.database.quoting import System, quoted
 from chalklearn.table.gaps import PADDING
 
 LINE_IN_NAME = "\0"  # stands for a line end in a name until the SQL has been indented
+SHORT = 2_000  # characters of an expression
 GROUP = 50  # operands at a time, since SQLite limits an expression's depth and a call's arguments
 # What the reader and the schema take off the ends of a category.
 BLANKS = sorted({*map(ord, PADDING), *(c for c in range(0x3001) if chr(c).isspace())} - {0})
@@ -53,6 +54,10 @@ class Dialect:
             groups = _groups(parts)
             parts = [f"{self.greatest}({', '.join(g)})" if len(g) > 1 else g[0] for g in groups]
         return parts[0]
+
+    def interpreted(self, expression: str) -> str:
+        """An expression that may be too long to be worth compiling."""
+        return expression
 
     def exact(self, text: str) -> str:
         """Text that is compared character for character, whatever the collation."""
@@ -143,6 +148,16 @@ class PostgreSQL(Dialect):
     def threshold(self, value: float) -> str:
         return repr(float(value))  # the cell beside it is a float
 
+    def interpreted(self, expression: str) -> str:
+        """For a large table, PostgreSQL compiles the query to machine code. With a tree of a
+        hundred leaves that takes minutes, and cannot be cancelled. But it leaves alone a VALUES of
+        several rows, and prepares such a row only once if the row has a subquery.
+        """
+        if len(expression) < SHORT:
+            return expression
+        rows = f"VALUES (CASE WHEN 1 IN (SELECT 1) THEN\n{expression}\nEND), (NULL)"
+        return f"(SELECT value FROM ({rows}) AS no_jit (value) WHERE value IS NOT NULL)"
+
     def text(self, cell: str) -> str:
         return f'{cell}::text COLLATE "C"'
 
@@ -158,7 +173,9 @@ class PostgreSQL(Dialect):
     def amount(self, cell: str) -> str:
         # By way of text, a 32-bit 0.1 is 0.1 as for the reader, and not 0.10000000149.
         return (
-            f"CASE WHEN {self.text(cell)} ~ '{_PLAIN_NUMBER}' THEN {cell}::text::float8 "
+            f"CASE WHEN pg_typeof({cell}) IN ('int4', 'int8', 'float4', 'float8', 'numeric') "
+            f"THEN NULLIF({cell}::text::float8, 'NaN') "
+            f"WHEN {self.text(cell)} ~ '{_PLAIN_NUMBER}' THEN {cell}::text::float8 "
             f"WHEN {cell}::text = 'true' THEN 1 WHEN {cell}::text = 'false' THEN 0 END"
         )
 

@@ -3,9 +3,8 @@
 from typing import Any
 
 from chalklearn.bayes.linear.estimator import BayesianRegressor
-from chalklearn.language import ChalkError, say, suggestion
+from chalklearn.language import ChalkError, suggestion
 from chalklearn.language.passwords import is_url, without_password
-from chalklearn.progress import notice
 from chalklearn.regression.linear.estimators import LinearRegression
 from chalklearn.regression.logistic.estimators import LogisticRegression
 from chalklearn.symbolic.rules.estimators import RuleClassifier
@@ -18,7 +17,6 @@ from chalklearn.workflow.sql.rules import first_rule
 from chalklearn.workflow.sql.trees import TreeWriter
 
 MOST_CHARACTERS = 16_000_000  # at four bytes each, what a MySQL server takes by default
-LONG_FOR_JIT = 20_000  # characters, from which PostgreSQL's compiler costs more than it saves
 _LINEAR = (LinearRegression, LogisticRegression, BayesianRegressor)
 
 
@@ -40,7 +38,7 @@ def to_sql(model: Any, dialect: str = "sqlite", table: str = "data") -> str:
         raise ChalkError("workflow.sql_bad_table")
     heading = model._fitted()
     inputs = Inputs(heading.schema, DIALECTS[SYSTEMS[typed]])
-    answer = _answer(model, inputs)
+    answer = inputs.dialect.interpreted(_answer(model, inputs))
     if source := inputs.source():
         answer = block("(", [select([answer], source)], ")")
     name = f"predicted_{heading.target}"
@@ -50,8 +48,6 @@ def to_sql(model: Any, dialect: str = "sqlite", table: str = "data") -> str:
     sql = select(["t.*", f"{answer} AS {quoted(name)}"], f"FROM {quoted(*parts)} AS t")
     if len(sql) > MOST_CHARACTERS:
         raise ChalkError("workflow.sql_too_long", limit=MOST_CHARACTERS)
-    if inputs.dialect.system == "postgresql" and len(sql) > LONG_FOR_JIT:
-        notice(say("workflow.sql_jit"))
     return sql.replace(LINE_IN_NAME, "\n")
 
 

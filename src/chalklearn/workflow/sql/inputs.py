@@ -103,7 +103,7 @@ class Inputs:
             lines.append(f"WHEN {is_decimal} AND {text} LIKE '_%._%' THEN {found}")
         if padded:
             lines.append(f"WHEN {bare} <> {text} THEN {case(bare, padded)}")
-        known = block("CASE", lines, "END")
+        known = dialect.interpreted(block("CASE", lines, "END"))
         return dialect.exact(known) if is_named else known
 
 
