@@ -73,7 +73,7 @@ def measured(*arguments: object) -> tuple[float, int]:
 def rows() -> Iterator[Row]:
     with TemporaryDirectory() as name:
         folder, X = Path(name), flats(0, 20_000).drop("id")
-        y = (2 * X["area"] - X["age"] + 30 * (X["town"] == "York")).alias("price")
+        y = (2 * X["area"] - X["age"] + 30 * (X["town"] == "York").cast(int)).alias("price")
         ck.save(ck.LinearRegression().fit(X, y), folder / "ours")
         coder = make_column_transformer((OneHotEncoder(), ["town"]), ("passthrough", X.columns[:4]))
         peer = make_pipeline(coder, LinearRegression())

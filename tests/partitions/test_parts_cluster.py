@@ -37,7 +37,7 @@ def pair(cluster):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return write_parts(FRAME, tmp_path_factory.mktemp("flats") / "parts", "csv", count=16)
+    return write_parts(FRAME, tmp_path_factory.mktemp("flats") / "parts", "csv", count=12)
 
 
 @pytest.fixture(scope="module")

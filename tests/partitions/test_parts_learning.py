@@ -98,6 +98,11 @@ def test_the_score_is_on_rows_not_yet_learned_however_the_table_is_cut(parquet, 
     check(outcome.report())
 
 
+def test_the_held_out_rows_do_not_follow_a_column_simulated_with_the_same_seed():
+    column = np.random.default_rng(0).random(5000)
+    assert column[is_held_out(0, 5000, 0.2, seed=0)].mean() == pytest.approx(0.5, abs=0.05)
+
+
 @pytest.mark.parametrize("distinct", [10, 150_000, 200_000])
 def test_identifiers_beyond_exact_counting(distinct):
     column = pl.Series("id", np.arange(200_000) % distinct)

@@ -98,7 +98,8 @@ def learn(
 
 def is_held_out(start: int, count: int, share: float, seed: int) -> Array:
     """A draw for each row by its place in the table, so that it is the same however that is cut."""
-    bits = np.random.PCG64(seed)
+    # The seed's own stream may be the very one that a simulated column was drawn from.
+    bits = np.random.PCG64(seed).jumped()
     bits.advance(start)
     return np.random.Generator(bits).random(count) < share
 
