@@ -100,6 +100,11 @@ def test_many_baskets_against_pyfim(tier, shape, closed):
     assert found.equals(ck.frequent_itemsets(baskets[::-1], 6, closed=closed, n_jobs=1))
 
 
+def test_a_tally_of_pairs_carries_past_a_byte(tier):
+    baskets = [[0, 1]] * 600 + [[2 + at, 3 + at] for at in range(100)]
+    assert counts(ck.frequent_itemsets(baskets, 1, n_jobs=2))[frozenset({0, 1})] == 600
+
+
 def test_compiled_numbering_takes_any_basket(compiled):
     baskets = shop(900, 40, 5)
     odd = [(1, 2), {3}, None, np.array([1, 2]), [-1, 2**40, 1.0], list(range(40)) * 200, [None]]

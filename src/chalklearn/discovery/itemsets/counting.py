@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -120,21 +121,25 @@ class Counter:
         size, baskets = len(self.items), self._baskets
         job = count_pairs.tier(self._pairs_met * PER_PAIR + len(baskets.codes) * PER_ITEM)
         threads = min(self._workers.count, MOST_TABLES) if job.is_compiled else 1
-        tables = [np.zeros((rows, size), np.int32) for _ in range(threads)]
+        shape = rows, size
+        tables: list[tuple[Array, Array]] = [
+            (np.zeros(shape, np.uint8), np.zeros(shape, np.int32)) for _ in range(threads)
+        ]
         parts = max(threads, int(self._pairs_met) // (8 * WORDS_AT_ONCE))
 
         def tally(part: int) -> None:
             first, last = (len(baskets) * at // parts for at in (part, part + 1))
-            room, table = np.full((2, size + 1), -1, np.int32), tables.pop()
+            room, table = np.full((2, size), -1, np.int32), tables.pop()
             starts = baskets.starts[first : last + 1]
-            job(starts, baskets.codes, self._ranks, low, table, room[0], room[1])
+            job(starts, baskets.codes, self._ranks, low, *table, room)
             tables.append(table)
 
         with Workers(threads) as workers:
             workers.map(tally, range(parts))
-        for table in tables[1:]:
-            tables[0] += table
-        return tables[0]
+        total = tables[0][1]
+        for part in (tables[0][0], *chain(*tables[1:])):
+            total += part
+        return total
 
     def count(self, sets: Array, before: Array) -> Array:
         """The baskets that hold each set. `before` is that count without the set's last item."""

@@ -138,14 +138,15 @@ def set_bits(
 
 @Kernel
 def count_pairs(
-    starts: Array, codes: Array, ranks: Array, low: int, pairs: Array, held: Array, last_seen: Array
+    starts: Array, codes: Array, ranks: Array, low: int, ones: Array, carried: Array, room: Array
 ) -> None:
-    """Adds to `pairs[a − low, b]` the baskets that hold the items of ranks a < b.
+    """Adds to `ones + carried`, at [a − low, b], the baskets with the items of ranks a < b.
 
     Where baskets are short, meeting the pairs that occur is far less work than intersecting all
-    that might. `held` has room for a basket's distinct items and one more.
+    that might. `ones` is bytes, to fit the processor's cache, and a full one is carried. `room` is
+    two rows of −1, one cell for each rank.
     """
-    rows = len(pairs)
+    rows, held, last_seen = len(ones), room[0], room[1]
     for basket in range(len(starts) - 1):
         size = 0
         for at in range(starts[basket], starts[basket + 1]):
@@ -155,6 +156,9 @@ def count_pairs(
                 for before in range(size):
                     a, b = min(rank, held[before]) - low, max(rank, held[before])
                     if a < rows:
-                        pairs[unsigned(a), unsigned(b)] += 1
+                        tally = int(ones[unsigned(a), unsigned(b)]) + 1
+                        ones[unsigned(a), unsigned(b)] = tally & 255
+                        if tally == 256:
+                            carried[a, b] += 256
                 held[size] = rank
                 size += 1
