@@ -140,14 +140,15 @@ class Schedule:
         hopeful = [e for e in self.entries.values() if e.waiting and e.least_left < left * slots]
         stopped = [entry for entry in hopeful if entry.needs]
         going = [entry for entry in hopeful if not entry.needs]
-        unscored = [entry for entry in stopped if not entry.scored]
+        unscored = [entry for entry in hopeful if not entry.scored]
+        sharers = len(unscored) + (len(unscored) < len(hopeful))  # those with a score count as one
 
-        def share(sharers: int) -> float:
-            return left * min(1, slots / max(sharers, 1))
+        def share(count: int) -> float:
+            return left * min(1, slots / max(count, 1))
 
         turns = (  # who may go next, and for how long
-            ([entry for entry in going if not entry.scored], share(len(hopeful))),
-            (unscored, share(len(unscored) + 2)),
+            ([entry for entry in going if not entry.scored], share(sharers)),
+            (unscored, share(3)),
             (going, share(len(going) + bool(stopped))),
             (stopped, share(len(stopped))),
             (stopped, left),
