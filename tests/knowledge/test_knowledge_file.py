@@ -160,3 +160,10 @@ def test_the_commands(tmp_path, monkeypatch, capsys):
     for cells in (["天气=晴 湿度=80"], ["'天气=晴'", "湿度", "=", "80", "--full"]):
         assert run("ask", "c.kb", *cells)["number"] == 1
     assert "NAME=VALUE" in run("ask", "c.kb", "天气=晴 wind speed=3", code=2)
+
+
+@pytest.mark.parametrize("opener", ["LearningSystem", "RoteMemory", "load"])
+def test_an_address_given_for_a_file_does_not_show_its_password(opener):
+    with pytest.raises(ChalkError) as caught:
+        getattr(ck, opener)("postgresql://ann:hunter2@localhost/shop")
+    assert "hunter2" not in str(caught.value) and "postgresql://ann" in str(caught.value)

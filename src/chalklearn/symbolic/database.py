@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from chalklearn.files import PathLike
+from chalklearn.files import PathLike, refuse_address
 from chalklearn.language import ChalkError, Message
 
 WAIT_SECONDS = 120  # for another process to finish writing
@@ -32,6 +32,7 @@ class Database:
     """Threads may share it, and after a fork or `close` it opens the file again."""
 
     def __init__(self, path: PathLike, layout: Layout) -> None:
+        refuse_address(path)
         self.path, self.layout = str(path), layout
         self._file = Path(path).resolve()
         self._connection: sqlite3.Connection | None = None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from chalklearn.estimator import Estimator
-from chalklearn.files import PathLike, replacing
+from chalklearn.files import PathLike, refuse_address, replacing
 from chalklearn.language import ChalkError
 from chalklearn.workflow.parameters import plain_parameters, restored
 from chalklearn.workflow.registry import estimator_class
@@ -55,6 +55,7 @@ def save(model: Estimator, path: PathLike) -> None:
 
 def load(path: PathLike) -> Any:
     """The model in a file that `save` wrote."""
+    refuse_address(path)
     try:
         file = open(path, "rb")  # noqa: PTH123, SIM115
     except OSError as error:

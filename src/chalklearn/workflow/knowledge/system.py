@@ -9,7 +9,7 @@ from typing import Any, Self, get_args
 
 import polars as pl
 
-from chalklearn.files import PathLike
+from chalklearn.files import PathLike, refuse_address
 from chalklearn.language import ChalkError, say, suggestion
 from chalklearn.progress import notice, progress
 from chalklearn.symbolic.database import Database
@@ -49,6 +49,7 @@ class LearningSystem:
         if task is not None and task not in get_args(Task):
             hint = suggestion(str(task), get_args(Task))
             raise ChalkError("bad_choice", name="task", value=str(task), hint=hint)
+        refuse_address(path)
         target = None if target is None else str(target).strip()
         if not target and not Path(path).exists():
             raise ChalkError("workflow.kb_needs_target", path=str(path))
