@@ -1,8 +1,6 @@
 """The budget, by a clock that only the stand-in learners move."""
 # ruff: noqa: F811
 
-import os
-
 import numpy as np
 import pytest
 from compare_support import CLOCK, FITS, Parity, by_model, line, register  # noqa: F401
@@ -12,7 +10,7 @@ from pytest import approx
 from working_support import check
 
 import chalklearn as ck
-from chalklearn.compute import Kernel, tiers
+from chalklearn.compute import Kernel
 from chalklearn.progress import Listener, listening, notice
 from chalklearn.workflow.comparing.compiling import COMPILING, spare_compiler
 from chalklearn.workflow.registry import LEARNERS
@@ -125,7 +123,6 @@ def test_compiling_is_outside_the_budget(register, monkeypatch):
 def test_a_small_table_never_waits_for_the_compiler(shape, monkeypatch, tmp_path):
     monkeypatch.delenv("CHALKLEARN_TIER", raising=False)
     monkeypatch.setenv("CHALKLEARN_CACHE", str(tmp_path))
-    tiers._announce_compiling.cache_clear()
     kernel = Kernel(lambda: 0)
     assert not spare_compiler(lambda: kernel.tier(100.0).is_compiled, shape)
-    assert "CHALKLEARN_TIER" not in os.environ
+    assert kernel._is_worth(100.0)

@@ -1,7 +1,7 @@
 """Where kernels run: tiers, lanes and threads. This is the only package that imports Numba."""
 
 from chalklearn.compute.threads import Workers, count_threads, one_blas_thread
-from chalklearn.compute.tiers import Job, Kernel, helper, inlined, unsigned, view
+from chalklearn.compute.tiers import Job, Kernel, helper, inlined, unsigned, view, without_compiling
 
 __all__ = [
     "Job",
@@ -13,4 +13,5 @@ __all__ = [
     "one_blas_thread",
     "unsigned",
     "view",
+    "without_compiling",
 ]

@@ -12,8 +12,9 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, cached_property
 from inspect import isfunction
 from pathlib import Path
@@ -39,6 +40,17 @@ OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _lock = threading.Lock()
 _numba_at_work = False
+_may_compile = ContextVar("may_compile", default=True)
+
+
+@contextmanager
+def without_compiling() -> Iterator[None]:
+    """Kernels use what has been compiled already, and are otherwise plain Python."""
+    token = _may_compile.set(False)
+    try:
+        yield
+    finally:
+        _may_compile.reset(token)
 
 
 def helper(function: F) -> F:
@@ -85,9 +97,11 @@ class Kernel(Generic[P, R]):
     def _is_worth(self, seconds: float) -> bool:
         if (forced := os.environ.get("CHALKLEARN_TIER")) in ("python", "compiled"):
             return forced == "compiled"
-        seconds += self._seconds
-        if self._compiled or seconds > (PATIENCE_LOADED if _numba_at_work else PATIENCE_UNCOMPILED):
+        if self._compiled:
             return True
+        seconds += self._seconds
+        if seconds > (PATIENCE_LOADED if _numba_at_work else PATIENCE_UNCOMPILED):
+            return _may_compile.get() or self._is_cached()
         return seconds > PATIENCE_CACHED and self._is_cached()
 
     def _charge(self, seconds: float) -> Callable[P, R] | None:

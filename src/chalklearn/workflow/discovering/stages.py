@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ from chalklearn.table.names import find_column
 from chalklearn.table.naming import source_name
 from chalklearn.table.reader import ReadOptions, load_table
 from chalklearn.table.schema import refuse_stray_cell
+from chalklearn.workflow.comparing.compiling import spare_compiler
 from chalklearn.workflow.discovering import groups, judging, predicting, rules, searching
 from chalklearn.workflow.discovering.cleaning import Cleaned, clean
 from chalklearn.workflow.discovering.findings import Finding
@@ -145,7 +146,7 @@ def discover(
         with _opened(knowledge) as system:
             known = Known(system, ground)
     with without_notices(), one_blas_thread():
-        candidates, tried, tree = _mine(ground, seed)
+        candidates, tried, tree = spare_compiler(partial(_mine, ground, seed), ground.matrix.shape)
     findings = judging.judge(candidates, ground, alpha, limit, known)
     holds = any(each.kind == "model" and each.corrected_p <= alpha for each in candidates)
     return Discovery(
