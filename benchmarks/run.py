@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 TIMED = ("trees", "neighbors", "svm", "linear", "logistic", "bayes", "neural")
-TIMED += ("rules", "kmeans", "itemsets", "reading", "databases", "first_run")
+TIMED += ("rules", "kmeans", "itemsets", "reading", "databases", "streaming", "first_run")
 
 
 def duration(seconds):

@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from chalklearn.workflow.fitting import fit_table
     from chalklearn.workflow.knowledge.system import LearningSystem
     from chalklearn.workflow.model_file import load, save
+    from chalklearn.workflow.partitions.learning import fit_parts
+    from chalklearn.workflow.partitions.predicting import predict_parts
     from chalklearn.workflow.sql.exporting import to_sql
     from chalklearn.working import Working
 
@@ -73,6 +75,7 @@ __all__ = [
     "datasets",
     "discover",
     "find_laws",
+    "fit_parts",
     "fit_table",
     "frequent_itemsets",
     "generalize",
@@ -80,6 +83,7 @@ __all__ = [
     "hopfield_tour",
     "load",
     "map_analogy",
+    "predict_parts",
     "read_table",
     "save",
     "to_sql",
@@ -96,6 +100,7 @@ _HOMES = {
     "compare": "workflow.comparing.comparison",
     "discover": "workflow.discovering.stages",
     "find_laws": "discovery.laws.finding",
+    "fit_parts": "workflow.partitions.learning",
     "fit_table": "workflow.fitting",
     "frequent_itemsets": "discovery.itemsets.mining",
     "generalize": "symbolic.logic.generalizing",
@@ -103,6 +108,7 @@ _HOMES = {
     "hopfield_tour": "neural.optimising.tours",
     "load": "workflow.model_file",
     "map_analogy": "symbolic.analogy.mapping",
+    "predict_parts": "workflow.partitions.predicting",
     "read_table": "table.reader",
     "save": "workflow.model_file",
     "to_sql": "workflow.sql.exporting",
