@@ -103,6 +103,70 @@ def test_two_columns_that_matter_only_together():
     assert kinds(result) == [("rule", {"a", "b", "y"})]
 
 
+def with_outcome(random, columns, holds, elsewhere=0.1):
+    chance = np.where(holds, 0.9, elsewhere)
+    return columns | {"y": np.where(random.random(len(holds)) < chance, "yes", "no")}
+
+
+def test_a_rare_rule_with_a_large_effect_is_reported():
+    random = np.random.default_rng(0)
+    shop, item = random.choice(list("abcdefghijkl"), (2, 20_000))
+    table = with_outcome(random, {"shop": shop, "item": item}, (shop == "a") & (item == "b"), 0.45)
+    (rule,) = ck.discover(table).findings
+    assert rule.columns == ["shop", "item", "y"] and rule.strength < 0.1
+
+
+def test_a_rule_is_put_the_right_way_round():
+    random, columns = noise(4_000)
+    tail = ck.discover(with_outcome(random, columns, columns["n0"] > 1.8, 0.15))
+    assert tail.findings[0].columns == ["n0", "y"]
+    a, b, c = random.choice(list("wxyz"), (3, 4_000))
+    table = with_outcome(random, {"a": a, "b": b, "c": c}, (a == "w") & (b == "x") & (c == "y"))
+    first = ck.discover(table).findings[0]
+    assert (sorted(first.columns[:-1]), first.columns[-1]) == (["a", "b", "c"], "y")
+
+
+def test_a_range_of_one_column(tmp_path):
+    random = np.random.default_rng(0)
+    age = random.integers(18, 80, 2_000)
+    table = with_outcome(random, {"age": age}, (age > 30) & (age <= 40))
+    result = ck.discover(table)
+    assert kinds(result) == [("rule", {"age", "y"})]
+    assert "age > 30 and age ≤ 40" in result.findings[0].to_text("en")
+    check(result.working)
+    result.add_to(system := ck.LearningSystem(tmp_path / "a.kb", "y"))
+    assert system.ask({"age": 35}).value == "yes"
+
+
+@pytest.mark.parametrize(
+    "centres", [[[0, 0], [-4, 12], [4, 12]], [[0, 0, 0, 0], [9, 20, 6, 14]]], ids=str
+)
+def test_blobs_are_one_finding_on_all_their_columns_and_no_law(centres):
+    random = np.random.default_rng(0)
+    points = random.choice(centres, 300) + random.normal(size=(300, len(centres[0])))
+    (finding,) = ck.discover(points).findings
+    assert (len(finding.figures["sizes"]), len(finding.columns)) == np.shape(centres)
+
+
+def test_many_views_of_one_thing_do_not_crowd_out_another():
+    random = np.random.default_rng(0)
+    size, (a, b) = random.normal(size=1_000), random.choice(list("xyz"), (2, 1_000))
+    columns = {f"m{j}": size + random.normal(0, 0.4, 1_000) for j in range(10)}
+    table = with_outcome(random, columns | {"a": a, "b": b}, (a == "x") & (b == "y"))
+    assert ("rule", {"a", "b", "y"}) in kinds(ck.discover(table, limit=3))
+
+
+def test_codes_and_slips_are_outliers_in_any_shape_of_column():
+    random = np.random.default_rng(0)
+    columns = {
+        "score": np.r_[[9999] * 6, random.uniform(0, 100, 294)],
+        "age": np.r_[[250] * 2, random.integers(18, 80, 298)],
+        "children": np.r_[999, random.poisson(0.8, 299)],
+    }
+    changes = ck.discover(columns).to_dict()["changes"]
+    assert [changes[name]["outliers"] for name in columns] == [6, 2, 1]
+
+
 def test_one_long_cloud_is_no_cluster():
     random, columns = noise(3_000)
     x = random.lognormal(size=3_000)

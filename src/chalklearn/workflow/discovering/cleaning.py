@@ -14,8 +14,9 @@ from chalklearn.table.spelling import commonest_spellings
 from chalklearn.workflow.screening import is_identifier
 
 FENCE = 5.0  # interquartile ranges beyond a quartile: for a normal column, 7.4 deviations
-LOG_FENCE = 3.5
+LOG_FENCE = 6.0  # steps like that from the 75th to the 95th percentile, on a log scale
 MOST_OUTLIERS = 0.01  # more than this share are a tail or a group, and no slips
+MOST_APART = 0.05  # unless they all lie twice as far out, as a code such as 9999 does
 CHANCE_REPEATS = 0.01  # expected pairs of equal rows, under which a repeat is a copy
 MOST_SPELLINGS = 50_000  # distinct texts in a column that is searched for them
 
@@ -138,8 +139,11 @@ def _fences(values: Array) -> tuple[tuple[float, float], int]:
         return none
     low, high = np.quantile(values, [0.25, 0.75])
     least, most = low - FENCE * (high - low), high + FENCE * (high - low)
-    if low >= 0 and np.mean(values < 0) <= MOST_OUTLIERS:
-        most = max(most, high * min(high / low, 1e6) ** LOG_FENCE) if low else np.inf
-    count = int(np.count_nonzero((values < least) | (values > most)))
-    is_few = count <= max(MOST_OUTLIERS * len(values), len(values) >= 20)
-    return ((float(least), float(most)), count) if count and is_few and low < high else none
+    if low >= 0 and high > 0 and np.mean(values < 0) <= MOST_APART:
+        step = np.quantile(values, 0.95, method="lower") / high
+        most = max(most, high * min(step, 1e6) ** LOG_FENCE)
+    outside = values[(values < least) | (values > most)]
+    is_apart = ((outside < 2 * least - low) | (outside > 2 * most - high)).all()
+    limit = max((MOST_APART if is_apart else MOST_OUTLIERS) * len(values), len(values) >= 20)
+    is_few = 0 < len(outside) <= limit
+    return ((float(least), float(most)), len(outside)) if is_few and low < high else none

@@ -7,7 +7,7 @@ from chalklearn.language import Message, Number, Value, listing, percent, say, s
 from chalklearn.workflow.discovering.cleaning import Cleaned
 from chalklearn.workflow.discovering.findings import Finding, Kind, Verdict
 from chalklearn.workflow.discovering.ground import Ground
-from chalklearn.workflow.discovering.judging import LEAST_STRENGTH
+from chalklearn.workflow.discovering.judging import LEAST_GAIN, LEAST_STRENGTH
 from chalklearn.working import Block, Section, Sentence, Table, Working
 
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ def _evaluate(result: "Discovery") -> list[Block]:
         Table("evaluate-verdicts", header, rows, marked=[len(rows) - 1]),
         Sentence(say("workflow.kdd_valid", alpha=result.alpha)),
         Sentence(say("workflow.kdd_novel")),
-        Sentence(say("workflow.kdd_useful", least=LEAST_STRENGTH)),
+        Sentence(say("workflow.kdd_useful", least=LEAST_STRENGTH, gain=percent(LEAST_GAIN))),
     ]
     dropped = sorted((f for f in result.candidates if f.reason), key=lambda f: -f.strength)
     if dropped:

@@ -32,6 +32,7 @@ class Finding:
     figures: dict[str, Any] = field(default_factory=dict)
     tests: Sequence[Test] = ()  # a rule's conditions, and last its outcome
     labels: Array | None = None  # the cluster of each held-out row
+    fit: Array | None = None  # for each held-out row, the actual value and a law's
     corrected_p: float = 1.0
     usefulness: float = 0.0
     verdict: Verdict = "chance"

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
-from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from chalklearn.discovery.kmeans.estimators import KMeans
@@ -20,11 +19,11 @@ from chalklearn.language import Number, Value, listing, percent, say, score
 from chalklearn.table.intake import Array
 from chalklearn.workflow.discovering.findings import Finding
 from chalklearn.workflow.discovering.ground import LEAST_ROWS, Ground
+from chalklearn.workflow.discovering.subspaces import subspaces
 from chalklearn.working import Axis, Block, Plot, Points, Sentence, Table
 from chalklearn.working.plots import MOST_POINTS, sampled
 
-LEAST_LINK = 0.2  # φ between two columns that are clustered together
-MOST_COLUMNS, MOST_PAIRS, MOST_CLUSTERS = 8, 6, 6
+MOST_CLUSTERS = 6
 FITTED_ROWS, NULL_ROWS, TESTED_ROWS = 1_500, 400, 20_000
 SHUFFLES = 12
 WINDOW = 0.3  # of the way from one centre to the other
@@ -45,26 +44,12 @@ class Valley(NamedTuple):
 
 
 def find_clusters(ground: Ground, links: Array, seed: int) -> Iterator[Finding]:
-    for columns in _subspaces(ground, links):
+    for columns in subspaces(ground, links):
         points = _points(ground, columns, ground.mined[:FITTED_ROWS], seed)
         if chosen := _choose(points, seed):
             held = _points(ground, columns, ground.held[:TESTED_ROWS], seed)
             if len(held) >= 2 * LEAST_ROWS * chosen[0].n_clusters:
                 yield _finding(ground, columns, held, *chosen, seed)
-
-
-def _subspaces(ground: Ground, links: Array) -> list[list[int]]:
-    """Each set of measures that hang together, and the closest pairs. The rest would only blur."""
-    measures = np.array([j for j in ground.measures if j != ground.target], int)
-    among = links[np.ix_(measures, measures)]
-    among = np.where(among >= LEAST_LINK, among, 0)
-    count, parts = connected_components(among, directed=False)
-    found = []
-    for members in (np.flatnonzero(parts == part) for part in range(count)):
-        closest = members[np.argsort(-among[members].sum(axis=1), kind="stable")[:MOST_COLUMNS]]
-        found += [sorted(measures[closest].tolist())] * (len(members) > 2)
-    pairs = sorted(zip(*np.nonzero(np.triu(among)), strict=True), key=lambda pair: -among[pair])
-    return found[:MOST_PAIRS] + [measures[list(pair)].tolist() for pair in pairs[:MOST_PAIRS]]
 
 
 def _points(ground: Ground, columns: list[int], rows: Array, seed: int) -> Array:

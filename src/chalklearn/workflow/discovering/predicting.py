@@ -44,11 +44,11 @@ def test_laws(ground: Ground, links: Array) -> Iterator[Finding]:
         return
     held = frame(ground.held[:TESTED_ROWS])
     for law in laws:
-        actual, predicted = held[law.target].to_numpy(), law.predict(held)
-        is_known = np.isfinite(actual) & np.isfinite(predicted)
-        actual, predicted = actual[is_known], predicted[is_known]
+        fit = np.column_stack([held[law.target].to_numpy(), law.predict(held)])
+        is_known = np.isfinite(fit).all(axis=1)
+        actual, predicted = fit[is_known].T
         if len(actual) >= LEAST_ROWS and np.ptp(actual) and np.ptp(predicted):
-            yield _law_finding(law, actual, predicted, float(is_known.mean()))
+            yield replace(_law_finding(law, actual, predicted, float(is_known.mean())), fit=fit)
 
 
 def _law_finding(law: Any, actual: Array, predicted: Array, coverage: float) -> Finding:

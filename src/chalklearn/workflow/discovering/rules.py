@@ -42,13 +42,18 @@ def _finding(ground: Ground, bits: Bits, rule: Tests) -> Finding:
     )
     return Finding(
         "rule",
-        [ground.names[test.column] for test in rule],
+        list(dict.fromkeys(ground.names[test.column] for test in rule)),
         sentence,
         float(np.nan_to_num(max(chances), nan=1.0)),
         float(tally.strength()),
         coverage,
         partial(_evidence, ground, rule, tally),
-        {"confidence": _share(own), "elsewhere": _share(rest), "base": _share(everyone)},
+        {
+            "confidence": _share(own),
+            "elsewhere": _share(rest),
+            "base": _share(everyone),
+            "gain": min(_share(own) - _share(_less(parent, own)) for parent in parents),
+        },
         rule,
     )
 
@@ -58,7 +63,7 @@ def _less(whole: Count, part: Count) -> Count:
 
 
 def _share(count: Count) -> float:
-    return count.hits / max(count.rows, 1)
+    return float(count.share)
 
 
 def _words(ground: Ground, tests: Sequence[Test]) -> Value:

@@ -1,7 +1,7 @@
 """Stage 4, rules: the best rule for each set of columns, on the mined rows.
 
 Every rule with one or two conditions on the coarse bins is counted, so a pair of columns is found
-even if neither matters alone. The best then have their thresholds tuned, and may gain a third.
+even if neither matters alone. The best are then refined.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,8 +14,9 @@ from chalklearn.language import say
 from chalklearn.progress import progress
 from chalklearn.symbolic.rules.conditions import ABOVE, AT_MOST, EQUAL, Test, Tests
 from chalklearn.table.intake import Array
-from chalklearn.workflow.discovering.ground import FINE, LEAST_ROWS, Ground
-from chalklearn.workflow.discovering.tallies import BETTER, Bits, Count, Tally, news
+from chalklearn.workflow.discovering.ground import LEAST_ROWS, Ground
+from chalklearn.workflow.discovering.refining import lengthened, refined
+from chalklearn.workflow.discovering.tallies import Bits, Count, Tally, least_z, news
 
 MOST_LEVELS = 25  # of a column of categories: the commonest
 MOST_PAIRED = 330  # conditions that are tried in pairs
@@ -65,11 +66,10 @@ def search(ground: Ground) -> Search:
     found: dict[frozenset[int], Tests] = {}
     every = [test for own in tests.values() for test in own]
     for rule in (*singles, *pairs):
-        rule = _tuned(ground, bits, rule)
-        found[frozenset(test.column for test in rule)] = rule
+        found[frozenset(test.column for test in rule)] = refined(ground, bits, rule)
     for rule in pairs[:20]:
-        if longer := _longer(bits, _tuned(ground, bits, rule), every):
-            found.setdefault(frozenset(t.column for t in longer), _tuned(ground, bits, longer))
+        if longer := lengthened(ground, bits, rule, every):
+            found.setdefault(frozenset(test.column for test in longer), longer)
     return Search(list(found.values()), size**2 + width**3 // 2 * (len(paired) > 2), links)
 
 
@@ -80,13 +80,6 @@ def _tests(ground: Ground, j: int, bits: Bits) -> list[Test]:
     counts = np.bincount(cells[~np.isnan(cells)].astype(int))
     common = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
     return [Test(j, EQUAL, float(code)) for code in common if counts[code] >= LEAST_ROWS]
-
-
-def _bar(tried: float) -> float:
-    """A little under the largest z that so many rules would reach by chance. The held-out rows
-    decide; this only spares them rules that have no hope.
-    """
-    return max(2.5, np.sqrt(2 * np.log(tried)) - 1.5)
 
 
 def _weights(ground: Ground, items: _Items) -> tuple[Array, Array]:
@@ -107,12 +100,12 @@ def _singles(ground: Ground, items: _Items) -> tuple[list[Tests], Array]:
     z = tally.z() * (items.columns[:, None] != items.columns)
     strength = tally.strength()
     columns, links = items.columns[items.ends[:-1]], np.zeros((len(ground.names),) * 2)
-    links[np.ix_(columns, columns)] = items.best(strength * (z > _bar(size**2) + 2))
+    links[np.ix_(columns, columns)] = items.best(strength * (z > least_z(size**2) + 2))
     # φ is the same both ways round. Rather a word as the condition, and the rarer outcome.
     is_word = np.array([test.sign == EQUAL for test in items.tests])
     taste = 1e-3 * is_word[:, None] + 1e-6 * tally.own.hits / np.maximum(tally.own.rows, 1)
     taste -= 1e-5 * tally.own.hits / np.maximum(everyone.rows, 1)
-    worth = (strength + taste) * (z > _bar(size**2)) * np.outer(*_weights(ground, items))
+    worth = (strength + taste) * (z > least_z(size**2)) * np.outer(*_weights(ground, items))
     found = [(value, (items.tests[i], items.tests[k])) for value, i, k in _winners(items, worth)]
     return _best(found), links
 
@@ -151,7 +144,7 @@ def _pairs(ground: Ground, items: _Items) -> list[Tests]:
     """For a first condition, one matrix product counts every second one with every outcome."""
     size, known, flags, found = len(items.tests), items.known, items.flags, []
     as_condition, as_outcome = _weights(ground, items)
-    bar, whole = _bar(size**3 / 2), (flags.T @ flags).astype(float)
+    bar, whole = least_z(size**3 / 2), (flags.T @ flags).astype(float)
     for start, later in pairwise(items.ends[:-1]):
         progress(say("workflow.kdd_mining_rules"), 1 - (1 - start / size) ** 2)
         if not as_condition[start]:
@@ -180,27 +173,3 @@ def _pairs(ground: Ground, items: _Items) -> list[Tests]:
             )
     progress(say("workflow.kdd_mining_rules"), 1)
     return _best(found)
-
-
-def _tuned(ground: Ground, bits: Bits, rule: Tests) -> Tests:
-    """Each threshold in turn moves to the fine cut that makes the rule strongest."""
-    for place, test in enumerate(rule):
-        if test.sign != EQUAL:
-            options = [test, *(test._replace(value=cut) for cut in ground.cuts(test.column, FINE))]
-            tally = bits.tally([*rule[:place], options, *rule[place + 1 :]])
-            best = options[int(np.argmax(tally.strength() * (tally.z() >= 0.9 * tally.z()[0])))]
-            rule = (*rule[:place], best, *rule[place + 1 :])
-    return rule
-
-
-def _longer(bits: Bits, rule: Tests, every: list[Test]) -> Tests | None:
-    """With a third condition, if one makes it much stronger."""
-    used = {test.column for test in rule}
-    if not (options := [test for test in every if test.column not in used]):
-        return None
-    tally = bits.tally([options, *rule])
-    strength = tally.strength() * (tally.z() > _bar(len(options) ** 2))
-    best = int(strength.argmax())
-    return (
-        (options[best], *rule) if strength[best] > BETTER * bits.tally(rule).strength()[0] else None
-    )

@@ -146,15 +146,14 @@ def discover(
         with _opened(knowledge) as system:
             known = Known(system, ground)
     with without_notices(), one_blas_thread():
-        candidates, tried, tree = spare_compiler(partial(_mine, ground, seed), ground.matrix.shape)
-    findings = judging.judge(candidates, ground, alpha, limit, known)
+        candidates, search, tree = spare_compiler(partial(_mine, ground, seed), ground.matrix.shape)
+    findings = judging.judge(candidates, ground, search.links, alpha, limit, known)
     holds = any(each.kind == "model" and each.corrected_p <= alpha for each in candidates)
-    return Discovery(
-        findings, candidates, tree if holds else None, selection, cleaned, ground, tried, alpha
-    )
+    model = tree if holds else None
+    return Discovery(findings, candidates, model, selection, cleaned, ground, search.tried, alpha)
 
 
-def _mine(ground: Ground, seed: int) -> tuple[list[Finding], int, Any]:
+def _mine(ground: Ground, seed: int) -> tuple[list[Finding], searching.Search, Any]:
     found, task = searching.search(ground), say("workflow.kdd_mining")
     candidates = rules.test_rules(ground, found.rules)
     progress(task, 0.25)
@@ -164,7 +163,7 @@ def _mine(ground: Ground, seed: int) -> tuple[list[Finding], int, Any]:
     progress(task, 0.75)
     finding, tree = (None, None) if ground.target is None else predicting.test_model(ground)
     progress(task, 1)
-    return candidates + [finding] * (finding is not None), found.tried, tree  # type: ignore[list-item]
+    return candidates + [finding] * (finding is not None), found, tree  # type: ignore[list-item]
 
 
 def _select(data: Any, reading: dict[str, Any]) -> Selection:

@@ -21,6 +21,10 @@ class Count(NamedTuple):
     rows: Any
     hits: Any
 
+    @property
+    def share(self) -> Any:
+        return self.hits / np.maximum(self.rows, 1)
+
 
 class Tally(NamedTuple):
     """Among the rows with no gap in the rule's columns: `everyone`, those that it covers, and those
@@ -53,6 +57,13 @@ def phi(part: Count, whole: Count) -> Any:
     spread = part.rows * (whole.rows - part.rows) * 1.0 * whole.hits * (whole.rows - whole.hits)
     excess = part.hits * 1.0 * whole.rows - part.rows * 1.0 * whole.hits
     return excess / np.sqrt(np.maximum(spread, 1))
+
+
+def least_z(tried: float) -> float:
+    """A little under the largest z that so many rules would reach by chance. The held-out rows
+    decide; this only spares them rules that have no hope.
+    """
+    return max(2.5, float(np.sqrt(2 * np.log(tried))) - 1.5)
 
 
 def news(base: Any) -> Any:
