@@ -59,6 +59,15 @@ def test_sets(tier, baskets, least, closed, longest, is_tallied):
             assert count in (None, every[frozenset(map(int, name.strip("{}").split(",")))])
 
 
+def test_tallied_pairs_of_long_baskets(tier, monkeypatch):
+    baskets = [[*range(start % 7, 45 if start % 20 == 0 else 9)][::-1] for start in range(320)]
+    monkeypatch.setattr(counting.Counter, "is_sparse", lambda _: True)
+    monkeypatch.setattr(counting, "MOST_CELLS", 45 * 30)
+    found = ck.frequent_itemsets(baskets, 1, max_length=2, form="rows")
+    parts = (part for basket in baskets for size in (1, 2) for part in combinations(basket, size))
+    assert counts(found) == Counter(map(frozenset, parts))
+
+
 @settings(max_examples=40)
 @given(BASKETS, st.integers(0, 10), st.sampled_from([0, 1, 1.5]), st.none() | st.integers(1, 2))
 def test_rules(tier, baskets, tenths, least_lift, most):

@@ -11,6 +11,7 @@ import numpy as np
 from chalklearn.compute import Workers
 from chalklearn.discovery.itemsets.baskets import Baskets
 from chalklearn.discovery.itemsets.kernels.baskets import (
+    QUEUED,
     count_items,
     count_pairs,
     count_repeats,
@@ -25,6 +26,7 @@ MOST_CELLS = 2**24  # of a table of pairs or of closures, at one time
 FOLDING = 5  # equal baskets are counted together if each stands so many times, on average
 MOST_TABLES = 4  # each thread that tallies pairs has its own
 WORDS_AT_ONCE = 2**22  # a few milliseconds, between chances to report progress or to stop
+FEW_WORDS = 2**19  # not worth handing to another thread
 FEW_ITEMS, FEW_BASKETS = 30, 1_000  # up to here, items are joined in order of name, as in a book
 # Seconds in plain Python.
 PER_ITEM, PER_PAIR, PER_SET, PER_WORD = 6e-7, 8e-7, 6e-6, 3e-9
@@ -54,13 +56,14 @@ def folded(baskets: Baskets) -> tuple[Array, Array]:
     total, most = len(baskets), len(baskets) // FOLDING
     parts = [np.arange(total)]
     if total > FEW_BASKETS:
-        slots, weights = np.zeros(4 << most.bit_length(), np.int32), np.zeros(total, np.int64)
+        slots, weights = np.zeros(4 << most.bit_length(), np.int32), np.zeros(total, np.int32)
         job = count_repeats.tier(len(baskets.codes) * PER_ITEM)
         if job(baskets.starts, baskets.codes, slots, weights, most) <= most:
-            firsts = np.flatnonzero(weights)
+            firsts = np.flatnonzero(weights > 0)
+            weights = weights[firsts]
             powers = range(int(weights.max()).bit_length())
-            parts = [firsts[weights[firsts] >> power & 1 == 1] for power in powers]
-    parts = [np.r_[part, np.full(-len(part) % 64, -1)] for part in parts]
+            parts = [firsts.compress(weights & (1 << power) > 0) for power in powers]
+    parts = [np.append(part, np.full(-len(part) % 64, -1)) for part in parts]
     shifts = np.repeat(np.arange(len(parts), dtype=np.uint8), [len(part) // 64 for part in parts])
     return np.concatenate(parts), shifts
 
@@ -103,8 +106,8 @@ class Counter:
 
     @cached_property
     def _pairs_met(self) -> float:
-        sizes = np.diff(self._baskets.starts) * self._kept
-        return float(np.square(sizes).sum()) / 2
+        sizes = np.diff(self._baskets.starts)
+        return float(sizes @ sizes * self._kept**2) / 2
 
     def is_sparse(self) -> bool:
         """Whether to tally the pairs that occur. One costs about as much as four words."""
@@ -119,19 +122,19 @@ class Counter:
 
     def _pair_table(self, low: int, rows: int) -> Array:
         size, baskets = len(self.items), self._baskets
-        job = count_pairs.tier(self._pairs_met * PER_PAIR + len(baskets.codes) * PER_ITEM)
+        job = count_pairs.tier(self._pairs_met * PER_PAIR + len(baskets.codes) * PER_SET)
         threads = min(self._workers.count, MOST_TABLES) if job.is_compiled else 1
-        shape = rows, size
+        cells = (rows + 1) * size
         tables: list[tuple[Array, Array]] = [
-            (np.zeros(shape, np.uint8), np.zeros(shape, np.int32)) for _ in range(threads)
+            (np.zeros(cells, np.uint8), np.zeros(cells, np.int32)) for _ in range(threads)
         ]
         parts = max(threads, int(self._pairs_met) // (8 * WORDS_AT_ONCE))
 
         def tally(part: int) -> None:
             first, last = (len(baskets) * at // parts for at in (part, part + 1))
-            room, table = np.full((2, size), -1, np.int32), tables.pop()
+            room, table = np.full((3, size + 2 * QUEUED), -1, np.int32), tables.pop()
             starts = baskets.starts[first : last + 1]
-            job(starts, baskets.codes, self._ranks, low, *table, room)
+            job(starts, baskets.codes, self._ranks, low, size, *table, room)
             tables.append(table)
 
         with Workers(threads) as workers:
@@ -139,7 +142,7 @@ class Counter:
         total = tables[0][1]
         for part in (tables[0][0], *chain(*tables[1:])):
             total += part
-        return total
+        return total.reshape(-1, size)[:rows]
 
     def count(self, sets: Array, before: Array) -> Array:
         """The baskets that hold each set. `before` is that count without the set's last item."""
@@ -175,7 +178,8 @@ class Counter:
         return Covers(whole, words, places, np.full(shape[0], self._words))
 
     def _each(self, run: Any, length: int, cost: int, in_threads: bool) -> None:
-        step = max(1, WORDS_AT_ONCE // cost)
+        share = max(length // (2 * self._workers.count) + 1, FEW_WORDS // cost)
+        step = max(1, min(share, WORDS_AT_ONCE // cost))
         parts = [slice(at, at + step) for at in range(0, length, step)]
         if in_threads:
             self._workers.map(run, parts)

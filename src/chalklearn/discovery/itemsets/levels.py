@@ -7,12 +7,14 @@ each closed set is what the baskets of some generator have in common.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
 from chalklearn.discovery.itemsets.counting import Counter
+from chalklearn.discovery.itemsets.kernels.joins import Known, join_sets
 from chalklearn.discovery.itemsets.settings import Limits
 from chalklearn.language import ChalkError, Message, say
 from chalklearn.progress import progress
@@ -21,6 +23,7 @@ from chalklearn.table.intake import Array
 RECORDED = 2_000  # the first candidates of each level are kept for the working
 JOINS_AT_ONCE = 2**17
 JOINS_PER_SET = 500  # of the budget
+PER_SUBSET = 1.5e-6  # seconds in plain Python
 
 
 class OverBudget(ChalkError):
@@ -56,6 +59,11 @@ class Level:
     @property
     def size(self) -> int:
         return self.items.shape[1]
+
+    @cached_property
+    def firsts(self) -> Array:
+        """For each row of the level below, where the sets that begin with it start; and the end."""
+        return np.bincount(self.subsets[:, -1] + 1, minlength=self.subsets.max() + 2).cumsum()
 
     def keys(self) -> Array:
         return key(self.subsets[:, -1], self.items[:, -1])
@@ -100,7 +108,7 @@ class _Batch(NamedTuple):
 
 def _next(below: Level, counter: Counter, least: int, limits: Limits, room: int) -> Level:
     prefixes = below.subsets[:, -1]
-    partners = prefixes.searchsorted(prefixes, "right") - np.arange(len(below)) - 1
+    partners = below.firsts[1:].take(prefixes) - np.arange(1, len(below) + 1)
     joined, size = int(partners.sum()), below.size + 1
     is_tallied = size == 2 and counter.is_sparse()
     if joined > JOINS_PER_SET * limits.max_sets and not is_tallied:
@@ -143,26 +151,19 @@ def _united(below: Level, left: Array, right: Array) -> Array:
 def _intersected(
     below: Level, partners: Array, counter: Counter, least: int, trails: list[Trail]
 ) -> Iterator[_Batch]:
-    keys = below.keys()
+    known = Known(below.items, np.ascontiguousarray(below.subsets), below.firsts)
     for left, right, done in _joins(partners, JOINS_AT_ONCE):
-        subsets = np.empty((below.size + 1, len(left)), np.int32)
-        subsets[-2], subsets[-1] = right, left
-        alive, lacking = np.arange(len(left)), np.full(len(left), -1)
-        lasts = below.items[right, -1]
-        for place in range(below.size - 1):  # every other subset must be frequent too
-            wanted = key(below.subsets[left[alive], place], lasts[alive])
-            subsets[place, alive] = found = keys[:-1].searchsorted(wanted)
-            is_there = keys[found] == wanted
-            lacking[alive[~is_there]] = place
-            alive = alive[is_there]
-        items = _united(below, left[alive], right[alive])
-        counts = counter.count(items, below.counts[left[alive]])
+        items, subsets = np.empty((2, len(left), below.size + 1), np.int32)
+        lacking, job = np.empty(len(left), np.int64), join_sets.tier(items.size * PER_SUBSET)
+        alive = job(known, left, right, np.zeros(below.size, np.int64), items, subsets, lacking)
+        items, subsets = items[:alive], subsets[:alive]
+        counts = counter.count(items, below.counts[subsets[:, -1]])
         if most := RECORDED - sum(len(trail.items) for trail in trails):
-            every = np.full(len(left), -1)
-            every[alive] = counts
-            first = _united(below, left[:most], right[:most])
-            trails.append(Trail(first, lacking[:most].copy(), every[:most].copy()))
-        yield _Batch(items, subsets.T[alive], counts, len(alive), done)
+            lacking = lacking[:most].copy()
+            every, counted = np.full(len(lacking), -1), np.flatnonzero(lacking < 0)
+            every[counted] = counts[: len(counted)]
+            trails.append(Trail(_united(below, left[:most], right[:most]), lacking, every))
+        yield _Batch(items, subsets, counts, alive, done)
 
 
 def _tallied(
@@ -192,7 +193,8 @@ def _check_budget(levels: list[Level], least: int, limits: Limits) -> None:
     below, level = levels[-2:]
     if len(level) > limits.max_sets:
         raise _too_many(say("discovery.items_reached", size=level.size), least, limits)
-    alike = level.subsets[below.counts[level.subsets] == level.counts[:, None]]
+    is_alike = below.counts.take(level.subsets) == level.counts[:, None]
+    alike = level.subsets.compress(is_alike.ravel())
     longest = below.size + int(np.bincount(alike).max()) if len(alike) else 0
     sizes = range(1, min(longest, limits.max_length or longest, 64) + 1)
     if sum(comb(longest, size) for size in sizes) > limits.max_sets:

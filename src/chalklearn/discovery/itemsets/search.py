@@ -11,7 +11,7 @@ import polars as pl
 from chalklearn.compute import Workers, count_threads
 from chalklearn.discovery.itemsets.baskets import Baskets
 from chalklearn.discovery.itemsets.counting import MOST_CELLS, Counter, item_counts
-from chalklearn.discovery.itemsets.levels import RECORDED, Level, OverBudget, climb
+from chalklearn.discovery.itemsets.levels import RECORDED, Level, OverBudget, climb, key
 from chalklearn.discovery.itemsets.settings import Limits, counts_to_try, least_count
 from chalklearn.language import Message, say
 from chalklearn.progress import progress
@@ -58,22 +58,26 @@ class Search:
         if not items.size:
             return pl.Series([], dtype=pl.List(self.names.dtype))
         spots = np.sort(self.spots.take(items), axis=1)
-        return self.names.gather(spots.ravel()).reshape(items.shape).arr.to_list()
+        return self.names[spots.ravel()].reshape(items.shape).cast(pl.List(self.names.dtype))
 
     @cached_property
     def frame(self) -> pl.DataFrame:
         """The smaller sets first, and among those of a size the commoner."""
-        parts = []
+        lists, ordered = [], []
         for items, counts in self.sets:
-            order = np.argsort(-counts, kind="stable")
-            columns = {
-                "itemset": self.lists(items.take(order, axis=0)),
-                "size": np.full(len(order), items.shape[1], np.int64),
-                "count": counts[order],
-                "support": counts[order] / self.total,
-            }
-            parts.append(pl.DataFrame(columns))
-        return pl.concat(parts)
+            # With its row in the low bits, a plain sort keeps ties in order, and is quicker.
+            order = np.sort(key(-counts, np.arange(len(counts)))) & (2**32 - 1)
+            lists.append(self.lists(items.take(order, axis=0)))
+            ordered.append(counts[order])
+        counts = np.concatenate(ordered)
+        sizes = np.array([sets.items.shape[1] for sets in self.sets], np.int64)
+        columns = {
+            "itemset": pl.concat(lists),
+            "size": sizes.repeat([len(part) for part in ordered]),
+            "count": counts,
+            "support": counts / self.total,
+        }
+        return pl.DataFrame(columns)
 
 
 def search(

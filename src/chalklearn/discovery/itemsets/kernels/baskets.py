@@ -3,6 +3,7 @@
 import numpy as np
 
 from chalklearn.compute import Kernel, inlined, unsigned
+from chalklearn.compute.lanes import larger, load, smaller, store, width
 from chalklearn.compute.objects import (
     clear_error,
     compare_text,
@@ -17,6 +18,7 @@ from chalklearn.compute.objects import (
 from chalklearn.table.intake import Array
 
 MIXER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio, which scatters similar keys
+QUEUED = 1024  # pairs are tallied so many at a time, as one long loop is quicker than many short
 
 
 @inlined
@@ -138,27 +140,49 @@ def set_bits(
 
 @Kernel
 def count_pairs(
-    starts: Array, codes: Array, ranks: Array, low: int, ones: Array, carried: Array, room: Array
+    starts: Array,
+    codes: Array,
+    ranks: Array,
+    low: int,
+    columns: int,
+    ones: Array,
+    carried: Array,
+    room: Array,
 ) -> None:
-    """Adds to `ones + carried`, at [a − low, b], the baskets with the items of ranks a < b.
+    """Adds to `ones + carried`, at [a − low, b], the baskets with the items of ranks a < b. Both
+    are flat tables of so many `columns`, with a spare last row for every a that is too high.
 
     Where baskets are short, meeting the pairs that occur is far less work than intersecting all
-    that might. `ones` is bytes, to fit the processor's cache, and a full one is carried. `room` is
-    two rows of −1, one cell for each rank.
+    that might. `room` is three rows of −1, each with a cell for every rank and 2 × QUEUED more.
     """
-    rows, held, last_seen = len(ones), room[0], room[1]
+    held, last_seen, cells = room[0], room[1], room[2]
+    spare, queued = len(ones) // columns - 1, 0
     for basket in range(len(starts) - 1):
         size = 0
         for at in range(starts[basket], starts[basket + 1]):
             rank = ranks[unsigned(codes[unsigned(at)])]
             if rank >= low and last_seen[unsigned(rank)] != basket:
-                last_seen[unsigned(rank)] = basket
-                for before in range(size):
-                    a, b = min(rank, held[before]) - low, max(rank, held[before])
-                    if a < rows:
-                        tally = int(ones[unsigned(a), unsigned(b)]) + 1
-                        ones[unsigned(a), unsigned(b)] = tally & 255
-                        if tally == 256:
-                            carried[a, b] += 256
-                held[size] = rank
+                last_seen[unsigned(rank)], held[unsigned(size)] = basket, rank
                 size += 1
+        for place in range(1, size):  # each item with all those before it
+            count, rank = width(held, place), held[place]
+            for at in range(0, place, count):
+                others = load(held, at, count)
+                rows = smaller(smaller(others, rank) - low, spare)
+                store(cells, queued + at, rows * columns + larger(others, rank))
+            queued += place
+            if queued >= QUEUED:
+                _tally(cells, queued, ones, carried)
+                queued = 0
+    _tally(cells, queued, ones, carried)
+
+
+@inlined
+def _tally(cells: Array, count: int, ones: Array, carried: Array) -> None:
+    """`ones` is bytes, to fit the processor's cache, and a full one is carried."""
+    for at in range(count):
+        cell = unsigned(cells[at])
+        tally = int(ones[cell]) + 1
+        ones[cell] = tally & 255
+        if tally == 256:
+            carried[cell] += 256
