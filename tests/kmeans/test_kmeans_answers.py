@@ -172,6 +172,27 @@ def test_the_fast_path_loses_nothing(monkeypatch, kind, scale):
     assert_allclose(squares[[0, 1], found[1].predict(far)], squares.min(axis=1))
 
 
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("kind", ["ties", "outlier", "timestamps", "tiny", "gaps", "columns"])
+def test_the_fast_prediction_loses_nothing(monkeypatch, kind, scale):
+    X, found = awkward(kind), []
+    model = ck.KMeans(6, n_init=1, max_iter=100, scale=scale).fit(X[:100])
+    pairs = model.cluster_centers_[np.array(np.triu_indices(6, 1))]
+    for tier in ("python", "compiled"):
+        monkeypatch.setenv("CHALKLEARN_TIER", tier)
+        found.append([*model.predict(X), *model.predict(pairs.mean(axis=0))])
+    assert_array_equal(*found)
+
+
+@pytest.mark.parametrize(("cell", "words"), [(np.inf, "row 2501"), (1e200, "large")])
+def test_a_prediction_refuses_what_cannot_be_measured(tier, cell, words):
+    X = blobs(3000, 3, 5)
+    model = ck.KMeans(3, n_init=1).fit(X[:100])
+    X[7, 0], X[2500, 1] = np.nan, cell
+    with pytest.raises(ck.ChalkError, match=words):
+        model.predict(X)
+
+
 def test_threads_change_no_digit(compiled):
     X = blobs(70_000, 8, 6, apart=1)
     one, three = (ck.KMeans(6, n_init=3, n_jobs=jobs).fit(X) for jobs in (1, 3))

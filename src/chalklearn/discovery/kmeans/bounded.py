@@ -8,7 +8,7 @@ from chalklearn.compute import Workers
 from chalklearn.discovery.kmeans import kernels
 from chalklearn.discovery.kmeans.assigning import Assigner, Statistics
 from chalklearn.discovery.kmeans.kernels import BLOCK, GROUP, TILE, Centres, Room, Tiled
-from chalklearn.discovery.kmeans.passes import compiled
+from chalklearn.discovery.kmeans.passes import compiled, frozen, units_of
 from chalklearn.discovery.kmeans.space import Space
 from chalklearn.table.intake import Array
 
@@ -34,8 +34,9 @@ class Bounded(Assigner):
         tiles = np.empty(-(-count // TILE) * TILE * (width + 1), np.float32)
         weight = np.empty(0) if weight is None else np.array(weight, float)
         rows, pack = Tiled(points, weight, tiles), kernels.pack.tier(np.inf)
-        factor = 1 / max(float(np.sqrt(space.variance)), 1e-100)
-        workers.map(lambda span: pack(rows, space.middle, factor, *span), _chunks(count, width))
+        factor = _factor(space)
+        units = np.array([space.middle, np.full(width, factor)])
+        workers.map(lambda span: pack(rows, units, *span), _chunks(count, width))
         return cls(rows, space.middle, factor, workers)
 
     def fresh(self) -> Self:
@@ -74,8 +75,6 @@ class Bounded(Assigner):
         self._spans = _chunks(size, count * width)
         self._sums = np.zeros((len(self._spans), summed, width + 2))
         self._rooms = [_room(width) for _ in self._spans]
-        self._coarse = np.zeros((-(-count // GROUP) * GROUP, width + 1), np.float32)
-        self._coarse[count:, -1] = kernels.HUGE
 
     def _round(self, centres: Array) -> None:
         apart = centres - self._centres
@@ -86,10 +85,7 @@ class Bounded(Assigner):
         lost[first] = largest + moves.max()
         self._drift += lost + self._drift * 2.0**-50  # so that rounding never loses a move
         self._centres = np.array(centres, order="C")
-        near = np.clip((centres - self._middle) * self._factor, -FARTHEST, FARTHEST)
-        self._coarse[: len(near), :-1] = -2 * near
-        self._coarse[: len(near), -1] = np.einsum("ij,ij->i", near, near)
-        coarse = self._coarse.reshape(-1, GROUP, near.shape[1] + 1).transpose(0, 2, 1).ravel()
+        coarse = _coarse((centres - self._middle) * self._factor)
         shared = self._rows, Centres(self._centres, coarse, self._drift), self.labels, self._limits
 
         def work(chunk: int) -> None:
@@ -98,9 +94,43 @@ class Bounded(Assigner):
         self._workers.map(work, range(len(self._spans)))
 
 
+def glanced(space: Space, matrix: Array, centres: Array, workers: Workers) -> Array | None:
+    """Labels straight from a large table of numbers, with −1 for the rows that need more care."""
+    (size, width), count = matrix.shape, len(centres)
+    if not size or len(space.design.categorical):
+        return None
+    if not (job := compiled(kernels.glance, size, _seconds(size, width, count))):
+        return None
+    (origin, spread, _), factor = units_of(space.design), _factor(space)
+    units = np.array([origin + space.middle * space.design.scaling.spread, factor / spread])
+    labels = np.empty(size, np.int32)
+    shared = frozen(matrix), units, _coarse((centres - space.middle) * factor), labels
+    workers.map(lambda span: job(*shared, _room(width), *span), _chunks(size, count * width))
+    return labels
+
+
+def _factor(space: Space) -> float:
+    """From the space's unit to the tiles'."""
+    return 1 / max(float(np.sqrt(space.variance)), 1e-100)
+
+
+def _coarse(centres: Array) -> Array:
+    """`Centres.coarse`, from centres in the tiles' unit. Those that pad a group can never win."""
+    (count, width), near = centres.shape, np.clip(centres, -FARTHEST, FARTHEST)
+    coarse = np.zeros((-(-count // GROUP) * GROUP, width + 1), np.float32)
+    coarse[:count, :-1] = -2 * near
+    coarse[:count, -1], coarse[count:, -1] = np.einsum("ij,ij->i", near, near), kernels.HUGE
+    return coarse.reshape(-1, GROUP, width + 1).transpose(0, 2, 1).ravel()
+
+
 def _room(width: int) -> Room:
-    tile, found = np.zeros(TILE * (width + 1), np.float32), np.zeros(2 * TILE, np.float32)
-    return Room(np.zeros(BLOCK, np.int64), tile, found)
+    places, found = np.zeros((2, BLOCK), np.int64), np.zeros((2, BLOCK), np.float32)
+    return Room(places[0], places[1], found[0], found[1], np.zeros(TILE * (width + 1), np.float32))
+
+
+def _seconds(size: int, width: int, count: int) -> float:
+    """What a round would take NumPy."""
+    return size * (count * (width + 8) * 0.4 + width * 4) * 1e-9
 
 
 def _chunks(rows: int, products: int) -> list[tuple[int, int]]:
@@ -116,7 +146,6 @@ def assigner(
 ) -> Assigner:
     """The way that suits about so many `rounds` with `count` centres."""
     size, width = points.shape
-    seconds = rounds * size * (count * (width + 8) * 0.4 + width * 4) * 1e-9
-    if size and compiled(kernels.advance, size, seconds):
+    if size and compiled(kernels.advance, size, rounds * _seconds(size, width, count)):
         return Bounded.of(space, points, weight, workers)
     return Assigner(points, weight)

@@ -66,7 +66,7 @@ class KMeans(ClusterMixin, TransformerMixin, Estimator):  # type: ignore[misc]
             if kept is rows:
                 self.labels_ = table.part(model.space).rows(len(model.centres)).labels
             else:
-                self.labels_ = model.labels(model.points(rows.matrix, workers), workers)
+                self.labels_ = model.predict(rows.matrix, workers)
         self.model_ = model
         return self._remember(heading, rows)
 
@@ -80,9 +80,11 @@ class KMeans(ClusterMixin, TransformerMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         """The number, from 0, of each row's nearest centre. A tie goes to the lower number."""
-        model, matrix = self._model, self._matrix(X)
+        model, source = self._model, as_source(X)
+        self._check_width(self.heading_.schema, source)
+        matrix = self.heading_.schema.encode(source, is_checked=False)
         with self._workers(len(matrix)) as workers:
-            return model.labels(model.points(matrix, workers), workers)
+            return model.predict(matrix, workers)
 
     def transform(self, X: Any) -> Array:
         """Rows × clusters: the distance to each centre, in standardised units if `scale` is on."""

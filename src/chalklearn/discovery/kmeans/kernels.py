@@ -46,28 +46,50 @@ class Centres(NamedTuple):
 
 
 class Room(NamedTuple):
-    """For one thread: BLOCK row numbers, one tile, and a tile's winners and then their leads."""
+    """For one thread: a BLOCK of row numbers, with their winners and leads, and one tile."""
 
     waiting: Array
+    unsettled: Array
+    winners: Array
+    leads: Array
     tile: Array
-    found: Array
 
 
 @Kernel
-def pack(rows: Tiled, middle: Array, factor: float, start: int, end: int) -> None:
+def pack(rows: Tiled, units: Array, start: int, end: int) -> None:
     """Fills the tiles of the rows from `start`, which begins a tile, to `end`."""
-    points, tiles, d = rows.points, rows.tiles, rows.points.shape[1]
     for first in range(start, end, TILE):
-        at = first * (d + 1)
+        _pack(rows.points, first, end, units, rows.tiles, first * (rows.points.shape[1] + 1))
+
+
+@inlined
+def _pack(matrix: Array, first: int, end: int, units: Array, tiles: Array, at: int) -> None:
+    """One tile. `units` has each column's middle, and the factor that gives the tiles' unit."""
+    d = matrix.shape[1]
+    for j in range(d):
+        middle, factor = units[0, j], units[1, j]
         for lane in range(TILE):
-            i = unsigned(min(first + lane, end - 1))
-            for j in range(d):
-                tiles[unsigned(at + j * TILE + lane)] = (points[i, j] - middle[j]) * factor
-        count, norm = width(tiles, TILE), spread(tiles, 0)
-        for j in range(d):
-            x = load(tiles, at + j * TILE, count)
-            norm = fma(x, x, norm)
-        store(tiles, at + d * TILE, norm)
+            cell = matrix[unsigned(min(first + lane, end - 1)), j]
+            tiles[unsigned(at + j * TILE + lane)] = (cell - middle) * factor
+    count, norm = width(tiles, TILE), spread(tiles, 0)
+    for j in range(d):
+        x = load(tiles, at + j * TILE, count)
+        norm = fma(x, x, norm)
+    store(tiles, at + d * TILE, norm)
+
+
+@Kernel
+def glance(
+    matrix: Array, units: Array, coarse: Array, labels: Array, room: Room, start: int, end: int
+) -> None:
+    """The second test alone, on rows that are seen once. Where it cannot tell, as with a gap or a
+    huge number, the label is −1.
+    """
+    for first in range(start, end, TILE):
+        _pack(matrix, first, end, units, room.tile, 0)
+        _screen(room.tile, 0, matrix.shape[1], coarse, room, 0)
+        for lane in range(min(TILE, end - first)):
+            labels[unsigned(first + lane)] = int(room.winners[lane]) if room.leads[lane] > 0 else -1
 
 
 @Kernel
@@ -100,31 +122,35 @@ def advance(
         is_whole = is_whole and 3 * count >= stop - block
         count = stop - block if is_whole else count
         for first in range(0, count, TILE):
-            size = min(TILE, count - first)
             if is_whole:
-                _screen(tiles, (block + first) * (d + 1), d, centres.coarse, room.found)
+                _screen(tiles, (block + first) * (d + 1), d, centres.coarse, room, first)
             else:
-                for lane in range(size):
+                for lane in range(min(TILE, count - first)):
                     i = waiting[unsigned(first + lane)]
                     at = (i & -TILE) * (d + 1) + (i & (TILE - 1))
                     for j in range(d + 1):
                         tile[unsigned(j * TILE + lane)] = tiles[unsigned(at + j * TILE)]
-                _screen(tile, 0, d, centres.coarse, room.found)
-            for lane in range(size):
-                i = unsigned(block + first + lane if is_whole else waiting[unsigned(first + lane)])
-                label, lead = int(room.found[lane]), room.found[TILE + lane]
-                if lead > 0:
-                    limits[i] = centres.drift[unsigned(label)] + lead
-                else:
-                    label, limits[i] = _nearest(rows.points, i, centres.exact), -1.0
-                if label != labels[i]:
-                    if len(sums):
-                        _move(rows, i, labels[i], label, sums)
-                    labels[i] = label
+                _screen(tile, 0, d, centres.coarse, room, first)
+        unsettled = 0  # most rows stay, and a loop with no branch deals with those
+        for place in range(count):
+            i = unsigned(block + place if is_whole else waiting[place])
+            label, lead = int(room.winners[place]), room.leads[place]
+            limits[i] = centres.drift[unsigned(label)] + lead
+            room.unsettled[unsigned(unsettled)] = place
+            unsettled += (label != labels[i]) | (not lead > 0)
+        for at in range(unsettled):
+            place = room.unsettled[at]
+            i = unsigned(block + place if is_whole else waiting[unsigned(place)])
+            label = int(room.winners[unsigned(place)])
+            if not room.leads[unsigned(place)] > 0:
+                label, limits[i] = _nearest(rows.points, i, centres.exact), -1.0
+            if label != labels[i] and len(sums):
+                _move(rows, i, labels[i], label, sums)
+            labels[i] = label
 
 
 @inlined
-def _screen(tiles: Array, at: int, d: int, coarse: Array, found: Array) -> None:
+def _screen(tiles: Array, at: int, d: int, coarse: Array, room: Room, to: int) -> None:
     """For one tile, each row's nearest centre and the least that it can lead the next one by.
 
     Rounding changes a squared distance r² by at most ε(‖x‖ + ‖μ‖)². As ‖μ‖ ≤ ‖x‖ + r, that is
@@ -151,8 +177,8 @@ def _screen(tiles: Array, at: int, d: int, coarse: Array, found: Array) -> None:
     doubt = norm * (8 * error) + TINY
     upper = (best + norm) * (1 + 3 * error) + doubt
     lower = (second + norm) * (1 - 3 * error) - doubt
-    store(found, 0, winner)
-    store(found, TILE, where(upper < HUGE, root(lower) - root(upper), 0.0))
+    store(room.winners, to, winner)
+    store(room.leads, to, where(upper < HUGE, root(lower) - root(upper), 0.0))
 
 
 @inlined

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from chalklearn.compute import Workers
-from chalklearn.discovery.kmeans.bounded import assigner
+from chalklearn.discovery.kmeans.bounded import assigner, glanced
 from chalklearn.discovery.kmeans.space import Space
 from chalklearn.features.design import Design
 from chalklearn.features.stored import take
@@ -50,6 +50,19 @@ class Model:
     def labels(self, points: Array, workers: Workers) -> Array:
         rows = assigner(self.space, points, None, workers, len(self.centres), 1)
         return rows.assign(self.centres)
+
+    def predict(self, matrix: Array, workers: Workers) -> Array:
+        """The labels of encoded rows, which need not have been checked for infinite cells."""
+        labels = glanced(self.space, matrix, self.centres, workers)
+        if labels is None:
+            self.space.design.schema.refuse_infinite(matrix)
+            return self.labels(self.points(matrix, workers), workers)
+        if len(doubtful := np.flatnonzero(labels < 0)):
+            rest = matrix[doubtful]
+            if np.isinf(rest).any():
+                self.space.design.schema.refuse_infinite(matrix)
+            labels[doubtful] = self.labels(self.points(rest, workers), workers)
+        return labels
 
     def to_arrays(self) -> dict[str, Array]:
         names = ("centres", "usual", "sizes", "errors", "choices", "given")
