@@ -260,6 +260,18 @@ def test_parts_give_the_model_of_the_whole(table, cut, intercept, merges):
     assert ours.explain_fit(X, y, weights).find("steps")
 
 
+@pytest.mark.parametrize("merges", [True, False])
+def test_a_ridge_polynomial_in_parts_is_that_of_the_whole(merges):
+    random = np.random.default_rng(0)
+    X, weights = random.lognormal(size=(60, 2)), random.uniform(1, 3, 60)
+    y = X[:, 0] ** 2 - X[:, 1] + random.normal(size=60)
+    whole, ours, other = (ck.LinearRegression(degree=3, alpha=5) for _ in range(3))
+    whole.fit(X, y, weights), ours.partial_fit(X[:20], y[:20], weights[:20])
+    rest = X[20:], y[20:], weights[20:]
+    ours.merge(other.fit(*rest)) if merges else ours.partial_fit(*rest)
+    assert_allclose(ours.coef_, whole.coef_, atol=1e-9)
+
+
 def test_a_polynomial_in_parts_one_row_at_a_time(tmp_path):
     X = pl.DataFrame({"year": YEARS[:, 0], "kind": list("bbbbacacac")})
     y, model = (

@@ -159,15 +159,20 @@ class Statistics:
         return Statistics(terms, factor, self.y_origin, self.count + other.count, ranges)
 
     def recentred(self) -> "Statistics":
-        """About the origin that `of` would have chosen for all the rows, whose means are the fill.
+        """About the origin that `of` would have chosen for all the rows.
 
         A penalty on standardised powers depends on the point that they are taken about.
         """
         own, column = self.terms, dict(zip(self.terms.every, self.factor.T, strict=False))
-        lines = [column.get(Term((j,)), np.zeros(2))[1:] for j in range(len(own.fill))]
-        lengths = np.array([np.hypot.reduce(line) for line in lines]) * own.unit
-        spread, (low, high) = lengths / np.sqrt(np.maximum(self.count - own.gaps, 1)), self.ranges
-        origin, unit = _frame(own.schema, own.fill, spread, low < high)
+        if own.degree == 1:
+            return self
+        zero, (low, high) = np.zeros(len(self.factor)), self.ranges
+        lines = np.array([column.get(Term((j,)), zero) for j in range(len(own.fill))])
+        lines *= own.unit[:, None] / self.factor[0, 0]
+        known = np.maximum(self.count - own.gaps, 1) / self.count
+        spread = np.hypot.reduce(lines[:, 1:], axis=1) / np.sqrt(known)
+        means = np.where(low < high, own.origin + lines[:, 0], own.fill)
+        origin, unit = _frame(own.schema, means, spread, low < high)
         terms = replace(own, origin=origin, unit=unit)
         with one_blas_thread():
             factor = triangle(self._rewritten(terms, self.y_origin, None))

@@ -68,7 +68,7 @@ class LinearRegression(RegressorMixin, Estimator):  # type: ignore[misc]
         earlier = self._statistics(settings.degree) if moves else None
         fill, rows = earlier.terms.fill if earlier else None, rows.with_weight()
         found = Statistics.of(heading.schema, rows, settings.degree, self.n_jobs, fill=fill)
-        found = earlier.merged(found, heading.schema) if earlier else found
+        found = earlier.merged(found, heading.schema).recentred() if earlier else found
         return self._solve(heading, found, settings, None)
 
     @available_if(_needs_no_rows)  # type: ignore[untyped-decorator]
@@ -78,7 +78,7 @@ class LinearRegression(RegressorMixin, Estimator):  # type: ignore[misc]
             raise ChalkError("regression.merge_what", name=type(other).__name__)
         settings, heading = self._settings(), self._fitted().joined(other._fitted())
         ours, theirs = (model._statistics(settings.degree) for model in (self, other))
-        return self._solve(heading, ours.merged(theirs, heading.schema), settings, None)
+        return self._solve(heading, ours.merged(theirs, heading.schema).recentred(), settings, None)
 
     def predict(self, X: Any) -> Array:
         return self._line.predict(self._matrix(X))
@@ -190,7 +190,7 @@ class LinearRegression(RegressorMixin, Estimator):  # type: ignore[misc]
         return first.merged(second, heading.schema)
 
     def _fit_sums(self, heading: Heading, sums: Statistics) -> Self:
-        self._solve(heading, sums.recentred() if self.degree > 1 else sums, self._settings(), None)
+        self._solve(heading, sums.recentred(), self._settings(), None)
         for remark in self.line_.terms.remarks():
             notice(remark)
         return self
