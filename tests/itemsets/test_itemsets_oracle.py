@@ -1,10 +1,9 @@
-"""Sets, closed sets and rules against brute force and pyfim."""
+"""Sets, closed sets and rules against brute force."""
 
 from collections import Counter
 from fractions import Fraction
 from itertools import combinations
 
-import fim
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -101,9 +100,19 @@ def shop(baskets, items, size, name=int):
 @pytest.mark.parametrize(
     "shape", [(2_000, 150, 7, str), (1_500, 6, 4, int)], ids=["sparse", "repeats"]
 )
-def test_many_baskets_against_pyfim(tier, shape, closed):
+def test_many_baskets_against_intersections(tier, shape, closed):
     baskets = shop(*shape)
-    theirs = fim.eclat(baskets, target="c" if closed else "s", supp=-6)
+    holders = {}
+    for number, basket in enumerate(baskets):
+        for item in basket:
+            holders.setdefault(item, set()).add(number)
+    theirs, stack = [], [((), set(range(len(baskets))))]
+    while stack:
+        items, rows = stack.pop()
+        if items and not (closed and sum(rows <= each for each in holders.values()) > len(items)):
+            theirs.append((items, len(rows)))
+        later = (item for item in holders if not items or item > items[-1])
+        stack += [((*items, i), both) for i in later if len(both := rows & holders[i]) >= 6]
     found = ck.frequent_itemsets(baskets, 6, closed=closed, n_jobs=3)
     assert counts(found) == {frozenset(items): count for items, count in theirs}
     assert found.equals(ck.frequent_itemsets(baskets[::-1], 6, closed=closed, n_jobs=1))
