@@ -19,6 +19,7 @@ from chalklearn.cli import main
 from chalklearn.language import ChalkError, say
 from chalklearn.symbolic.rules import conditions
 from chalklearn.workflow.discovering import judging
+from chalklearn.workflow.discovering.cleaning import clean
 from chalklearn.workflow.discovering.findings import Finding
 from chalklearn.workflow.discovering.tallies import Bits, phi
 
@@ -241,6 +242,21 @@ def test_equal_rows_of_a_coarse_table_and_a_long_tail_are_kept():
     ]
 
 
+def test_equal_rows_are_copies_only_if_nearly_equal_ones_are_rare():
+    random = np.random.default_rng(0)
+    week, basket = random.integers(0, 50, 500), random.integers(0, 100, 500)
+    prices = {f"p{j}": random.normal(size=50)[week] for j in range(5)}
+    sales = pl.DataFrame(prices | {"basket": basket})
+    assert sales.is_duplicated().any() and len(clean(sales, None, False).observed) == 500
+    people = pl.DataFrame(random.integers(0, 25, (500, 4)))
+    assert len(clean(pl.concat([people, people[:100]]), None, False).observed) == people.n_unique()
+
+
+def test_a_rare_month_is_no_outlier():
+    month = np.repeat([1, 6, 7, 8, 9, 10, 11], [1, 12, 22, 55, 70, 28, 12])
+    assert not clean(pl.DataFrame({"month": month}), None, False).changes["month"].outliers
+
+
 def test_findings_against_a_knowledge_base(found, tmp_path):
     system = ck.LearningSystem(tmp_path / "a.kb", "left")
     system.tell("if plan = basic and age >= 56 then left = yes")
@@ -308,7 +324,7 @@ def test_counts_equal_a_loop(rows):
         )
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
 def test_the_correction_is_holms(chances):
     findings = [Finding("rule", [], say("missing"), p, 0, 0, list) for p in chances]

@@ -14,10 +14,13 @@ from chalklearn.table.spelling import commonest_spellings
 from chalklearn.workflow.screening import is_identifier
 
 FENCE = 5.0  # interquartile ranges beyond a quartile: for a normal column, 7.4 deviations
+WIDER = 2.44  # a normal column's middle 90% over its middle half, which ties can make too narrow
 LOG_FENCE = 6.0  # steps like that from the 75th to the 95th percentile, on a log scale
 MOST_OUTLIERS = 0.01  # more than this share are a tail or a group, and no slips
 MOST_APART = 0.05  # unless they all lie twice as far out, as a code such as 9999 does
-CHANCE_REPEATS = 0.01  # expected pairs of equal rows, under which a repeat is a copy
+CHANCE_REPEATS = 0.05  # the share of the repeats that chance may explain, if they are copies
+LEAST_DISTINCT = 0.25  # of the rows. With fewer, repeating is what the table's rows do.
+NEAR_COLUMNS = 3
 MOST_SPELLINGS = 50_000  # distinct texts in a column that is searched for them
 
 
@@ -124,12 +127,18 @@ def _tells_rows_apart(distinct: pl.DataFrame, rows: int) -> bool:
     """Whether two different records would hardly ever be equal. In a table of sex, class and
     survival they often are, and those rows are not copies.
     """
-    chance = rows**2 / 2
-    for column in distinct:
-        if len(distinct) > rows / 2 and is_identifier(column):
-            return True
-        chance *= ((column.alias("x").unique_counts().to_numpy() / len(column)) ** 2).sum()
-    return bool(chance < CHANCE_REPEATS)
+    if len(distinct) > rows / 2 and any(map(is_identifier, distinct)):
+        return True
+    agree = np.array([((c.alias("x").unique_counts() / len(c)) ** 2).sum() for c in distinct])
+    chance = rows**2 / 2 * agree.prod()
+    # Where columns go together, rows that differ in just one of them show the chance better.
+    for j in np.argsort(agree)[: min(NEAR_COLUMNS, len(agree) - 1)]:
+        others = pl.DataFrame({str(k): c for k, c in enumerate(distinct) if k != j})
+        sizes = others.group_by(pl.all()).len()["len"].cast(pl.Float64).to_numpy()
+        chance = max(chance, np.sum(sizes * (sizes - 1) / 2) * agree[j])
+    return bool(
+        len(distinct) >= LEAST_DISTINCT * rows and chance < CHANCE_REPEATS * (rows - len(distinct))
+    )
 
 
 def _fences(values: Array) -> tuple[tuple[float, float], int]:
@@ -138,10 +147,14 @@ def _fences(values: Array) -> tuple[tuple[float, float], int]:
     if not len(values):
         return none
     low, high = np.quantile(values, [0.25, 0.75])
-    least, most = low - FENCE * (high - low), high + FENCE * (high - low)
+    bottom, top = (
+        np.quantile(values, 0.05, method="higher"),
+        np.quantile(values, 0.95, method="lower"),
+    )
+    reach = FENCE * max(high - low, (top - bottom) / WIDER)
+    least, most = low - reach, high + reach
     if low >= 0 and high > 0 and np.mean(values < 0) <= MOST_APART:
-        step = np.quantile(values, 0.95, method="lower") / high
-        most = max(most, high * min(step, 1e6) ** LOG_FENCE)
+        most = max(most, high * min(top / high, 1e6) ** LOG_FENCE)
     outside = values[(values < least) | (values > most)]
     is_apart = ((outside < 2 * least - low) | (outside > 2 * most - high)).all()
     limit = max((MOST_APART if is_apart else MOST_OUTLIERS) * len(values), len(values) >= 20)
