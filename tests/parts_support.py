@@ -48,4 +48,5 @@ class Heard(Listener):
         self.notices = []
 
     def notice(self, message):
-        self.notices.append(to_words(message, "en"))
+        if message.key != "compute.compiling":  # which depends on the cache
+            self.notices.append(to_words(message, "en"))
