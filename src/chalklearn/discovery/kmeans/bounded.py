@@ -7,14 +7,14 @@ import numpy as np
 from chalklearn.compute import Workers
 from chalklearn.discovery.kmeans import kernels
 from chalklearn.discovery.kmeans.assigning import Assigner, Statistics
-from chalklearn.discovery.kmeans.kernels import BLOCK, GROUP, TILE, Centres, Room, Tiled
+from chalklearn.discovery.kmeans.following import at_rest, follow
+from chalklearn.discovery.kmeans.kernels import BLOCK, TILE, Room, Tiled
 from chalklearn.discovery.kmeans.passes import compiled, frozen, units_of
 from chalklearn.discovery.kmeans.space import Space
 from chalklearn.table.intake import Array
 
-CHUNK_ROWS, USUAL_CHUNKS, MOST_CHUNKS = 16 * BLOCK, 16, 64
+CHUNK_ROWS, USUAL_CHUNKS, MOST_CHUNKS = 24 * BLOCK, 16, 64
 CHUNK_PRODUCTS = 2**25
-FARTHEST = 1e15  # in the tiles' unit, so that no square overflows in float32
 
 
 class Bounded(Assigner):
@@ -25,8 +25,8 @@ class Bounded(Assigner):
     def __init__(self, rows: Tiled, middle: Array, factor: float, workers: Workers) -> None:
         super().__init__(rows.points, rows.weight if len(rows.weight) else None)
         self._rows, self._middle, self._factor, self._workers = rows, middle, factor, workers
-        self._centres = np.empty((0, 0))
-        self._advance = kernels.advance.tier(np.inf)
+        self._summed = 0  # clusters whose sums can be carried into the next round
+        self._follow, self._advance = follow.tier(np.inf), kernels.advance.tier(np.inf)
 
     @classmethod
     def of(cls, space: Space, points: Array, weight: Array | None, workers: Workers) -> Self:
@@ -45,11 +45,10 @@ class Bounded(Assigner):
     def assign(self, centres: Array) -> Array:
         self._begin(centres, 0)
         self._round(centres)
-        self._centres = np.empty((0, 0))  # there are no sums to go on from
         return self.labels
 
     def statistics(self, centres: Array) -> Statistics:
-        if centres.shape != self._centres.shape:
+        if len(centres) != self._summed:
             self._begin(centres, len(centres))
         self._round(centres)
         total = self._sums.sum(axis=0)
@@ -71,22 +70,14 @@ class Bounded(Assigner):
     def _begin(self, centres: Array, summed: int) -> None:
         (count, width), size = centres.shape, len(self.points)
         self.labels, self._limits = np.full(size, -1, np.int32), np.empty(size)
-        self._centres, self._drift = centres, np.zeros(count)
+        self._centres, self._summed = at_rest(centres), summed
         self._spans = _chunks(size, count * width)
         self._sums = np.zeros((len(self._spans), summed, width + 2))
         self._rooms = [_room(width) for _ in self._spans]
 
     def _round(self, centres: Array) -> None:
-        apart = centres - self._centres
-        moves = np.sqrt(np.einsum("ij,ij->i", apart, apart)) * (self._factor * (1 + 1e-6))
-        first = moves.argmax()
-        lost = moves + moves[first]
-        largest, moves[first] = moves[first], 0
-        lost[first] = largest + moves.max()
-        self._drift += lost + self._drift * 2.0**-50  # so that rounding never loses a move
-        self._centres = np.array(centres, order="C")
-        coarse = _coarse((centres - self._middle) * self._factor)
-        shared = self._rows, Centres(self._centres, coarse, self._drift), self.labels, self._limits
+        self._follow(self._centres, np.array(centres, order="C"), self._middle, self._factor)
+        shared = self._rows, self._centres, self.labels, self._limits
 
         def work(chunk: int) -> None:
             self._advance(*shared, self._sums[chunk], self._rooms[chunk], *self._spans[chunk])
@@ -103,8 +94,9 @@ def glanced(space: Space, matrix: Array, centres: Array, workers: Workers) -> Ar
         return None
     (origin, spread, _), factor = units_of(space.design), _factor(space)
     units = np.array([origin + space.middle * space.design.scaling.spread, factor / spread])
-    labels = np.empty(size, np.int32)
-    shared = frozen(matrix), units, _coarse((centres - space.middle) * factor), labels
+    labels, ready = np.empty(size, np.int32), at_rest(centres)
+    follow.tier(np.inf)(ready, ready.exact, space.middle, factor)
+    shared = frozen(matrix), units, ready.coarse, labels
     workers.map(lambda span: job(*shared, _room(width), *span), _chunks(size, count * width))
     return labels
 
@@ -114,18 +106,16 @@ def _factor(space: Space) -> float:
     return 1 / max(float(np.sqrt(space.variance)), 1e-100)
 
 
-def _coarse(centres: Array) -> Array:
-    """`Centres.coarse`, from centres in the tiles' unit. Those that pad a group can never win."""
-    (count, width), near = centres.shape, np.clip(centres, -FARTHEST, FARTHEST)
-    coarse = np.zeros((-(-count // GROUP) * GROUP, width + 1), np.float32)
-    coarse[:count, :-1] = -2 * near
-    coarse[:count, -1], coarse[count:, -1] = np.einsum("ij,ij->i", near, near), kernels.HUGE
-    return coarse.reshape(-1, GROUP, width + 1).transpose(0, 2, 1).ravel()
-
-
 def _room(width: int) -> Room:
     places, found = np.zeros((2, BLOCK), np.int64), np.zeros((2, BLOCK), np.float32)
-    return Room(places[0], places[1], found[0], found[1], np.zeros(TILE * (width + 1), np.float32))
+    return Room(
+        np.zeros(BLOCK, np.int16),
+        places[0],
+        places[1],
+        found[0],
+        found[1],
+        np.zeros(TILE * (width + 1), np.float32),
+    )
 
 
 def _seconds(size: int, width: int, count: int) -> float:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chalklearn.compute import Kernel, helper, inlined, unsigned
+from chalklearn.compute.flags import flagged
 from chalklearn.compute.lanes import fma, larger, load, root, smaller, spread, store, where, width
 from chalklearn.discovery.kmeans.assigning import TIE
 from chalklearn.table.intake import Array
@@ -46,8 +47,11 @@ class Centres(NamedTuple):
 
 
 class Room(NamedTuple):
-    """For one thread: a BLOCK of row numbers, with their winners and leads, and one tile."""
+    """For one thread: one tile, and a BLOCK of each of the rest. The `waiting` rows are screened,
+    and `unsettled` has the places among them of those that moved or are in doubt.
+    """
 
+    flags: Array
     waiting: Array
     unsettled: Array
     winners: Array
@@ -115,12 +119,13 @@ def advance(
             count = stop - block
         else:
             for i in range(block, stop):
-                waiting[unsigned(count)] = i
-                count += limits[unsigned(i)] <= centres.drift[unsigned(labels[unsigned(i)])]
+                is_due = limits[unsigned(i)] <= centres.drift[unsigned(labels[unsigned(i)])]
+                room.flags[unsigned(i - block)] = is_due
+                count += is_due
         # Gathering a row costs about as much as measuring it against a dozen centres.
         is_whole = count * (len(centres.exact) + 12) >= (stop - block) * len(centres.exact)
         is_whole = is_whole and 3 * count >= stop - block
-        count = stop - block if is_whole else count
+        count = stop - block if is_whole else flagged(room.flags, stop - block, block, waiting)
         for first in range(0, count, TILE):
             if is_whole:
                 _screen(tiles, (block + first) * (d + 1), d, centres.coarse, room, first)
@@ -131,14 +136,12 @@ def advance(
                     for j in range(d + 1):
                         tile[unsigned(j * TILE + lane)] = tiles[unsigned(at + j * TILE)]
                 _screen(tile, 0, d, centres.coarse, room, first)
-        unsettled = 0  # most rows stay, and a loop with no branch deals with those
         for place in range(count):
             i = unsigned(block + place if is_whole else waiting[place])
             label, lead = int(room.winners[place]), room.leads[place]
             limits[i] = centres.drift[unsigned(label)] + lead
-            room.unsettled[unsigned(unsettled)] = place
-            unsettled += (label != labels[i]) | (not lead > 0)
-        for at in range(unsettled):
+            room.flags[place] = (label != labels[i]) | (not lead > 0)
+        for at in range(flagged(room.flags, count, 0, room.unsettled)):
             place = room.unsettled[at]
             i = unsigned(block + place if is_whole else waiting[unsigned(place)])
             label = int(room.winners[unsigned(place)])
