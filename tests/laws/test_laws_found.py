@@ -13,6 +13,7 @@ from pytest import approx
 import chalklearn as ck
 from chalklearn.discovery.laws.choosing import follows
 from chalklearn.discovery.laws.searching import best_trios, gains
+from chalklearn.discovery.laws.simplifying import Estimate, round_number
 
 
 def texts(table, *args, **options):
@@ -210,3 +211,9 @@ def test_a_straight_line_is_bent_only_for_good_reason(rng):
     assert law.terms[0].coefficient == approx(1.53438, abs=0.01)
     a = rng.uniform(1, 9, 40)
     assert texts({"a": a, "d": 5 / a + 1 + rng.normal(0, 0.01, 40)}) == ["d = 5 / a + 1"]
+
+
+def test_a_coefficient_is_not_moved_far_to_make_it_short():
+    assert round_number(Estimate(0.00209, 0.00003, 0.0000999)) is None
+    assert round_number(Estimate(0.002009, 0.00003, 0.0000999)) == 0.002
+    assert round_number(Estimate(2.09, 0.03, 0.0999)) == 2

@@ -15,6 +15,7 @@ from chalklearn.table.intake import Array
 
 CONFIDENCE, MOST_ERRORS = 0.997, 4.0  # a margin is this interval, but at most so many errors wide
 MOST_TOP, MOST_BOTTOM = 9, 4  # of an exponent's fraction
+MOST_SHIFT = 0.01  # of a coefficient, to make it a short decimal: 0.00209 is not 0.002
 CONSTANT = -1  # its place among the coefficients
 
 
@@ -163,6 +164,8 @@ def round_number(estimate: Estimate) -> float | None:
         if number and estimate.allows(number):
             is_half = abs(number) < 10 and number % 1 == 0.5
             step = 0.5 if is_half else min(10.0**-decimals, abs(number))
+            if number % 0.5 and abs(number / estimate.value - 1) > MOST_SHIFT:
+                return None
             return number if step >= luck * estimate.margin + estimate.reach else None
     return None
 

@@ -63,7 +63,7 @@ def judge(
             accepted.append(finding)
             waiting.remove(finding)
     reported: list[Finding] = []
-    explainer, relevance = _Explainer(ground), _relevance(waiting, ground)
+    explainer, relevance = _Explainer(ground, related), _relevance(waiting, ground)
     strengths = _fullest_clusters(waiting)
     waiting = list(strengths)
     while waiting and len(reported) < limit:
@@ -161,8 +161,8 @@ def links(finding: Finding) -> set[Link]:
 
 
 class _Explainer:
-    def __init__(self, ground: Ground) -> None:
-        self.ground = ground
+    def __init__(self, ground: Ground, related: Array) -> None:
+        self.ground, self.related = ground, related
         self.cells = np.asfortranarray(ground.matrix[ground.held[:ADJUSTED_ROWS]])
 
     def reason(
@@ -187,19 +187,30 @@ class _Explainer:
             )
             return say("workflow.kdd_same_columns") if is_rehash else None
         places = range(len(finding.tests) - 1)
-        asked = [self.ground.names[test.column] for test in finding.tests]
         for other in (*accepted, *wider):
             if other.labels is not None and columns <= set(other.columns):  # noqa: SIM102
                 if any(self._is_explained(finding, place, other.labels) for place in places):
                     return say("workflow.kdd_by_clusters")
         for j, name in enumerate(self.ground.names):
-            if name not in columns and frozenset((name, finding.columns[-1])) in stated:
-                near = (p for p in places if frozenset((name, asked[p])) in stated)
-                if any(self._is_explained(finding, place, self._strata(j)) for place in near):
-                    return say("workflow.kdd_by_column", name=name)
+            near = (
+                p for p in places if name not in columns and self._is_between(j, finding, p, stated)
+            )
+            if any(self._is_explained(finding, place, self._strata(j)) for place in near):
+                return say("workflow.kdd_by_column", name=name)
         if any(self._is_restated(finding, other) for other in accepted if other.kind == "rule"):
             return say("workflow.kdd_same_rows")
         return None
+
+    def _is_between(self, third: int, rule: Finding, place: int, stated: set[Link]) -> bool:
+        """Whether a column is tied to both a condition and the outcome: by a finding, or more
+        closely than they are to each other.
+        """
+        ends, names = (rule.tests[place].column, rule.tests[-1].column), self.ground.names
+        return all(
+            frozenset((names[third], names[end])) in stated
+            or self.related[third, end] > self.related[ends]
+            for end in ends
+        )
 
     def _is_restated(self, rule: Finding, other: Finding) -> bool:
         """Whether both say something of one column, about nearly the same rows."""
