@@ -13,7 +13,7 @@ from chalklearn.discovery.kmeans.passes import compiled, frozen, units_of
 from chalklearn.discovery.kmeans.space import Space
 from chalklearn.table.intake import Array
 
-CHUNK_ROWS, USUAL_CHUNKS, MOST_CHUNKS = 24 * BLOCK, 16, 64
+CHUNK_ROWS, USUAL_CHUNKS, MOST_CHUNKS = 32 * BLOCK, 16, 64  # fewer rows do not repay waking a thread
 CHUNK_PRODUCTS = 2**25
 
 
