@@ -13,7 +13,8 @@ from chalklearn.discovery.kmeans.passes import compiled, frozen, units_of
 from chalklearn.discovery.kmeans.space import Space
 from chalklearn.table.intake import Array
 
-CHUNK_ROWS, USUAL_CHUNKS, MOST_CHUNKS = 32 * BLOCK, 16, 64  # fewer rows do not repay waking a thread
+CHUNK_ROWS = 32 * BLOCK  # fewer do not repay waking a thread
+USUAL_CHUNKS, MOST_CHUNKS = 16, 64
 CHUNK_PRODUCTS = 2**25
 
 
