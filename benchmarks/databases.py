@@ -28,4 +28,4 @@ def rows() -> Iterator[Row]:
                 lambda: ck.read_table(path),
                 runs=3,
             )
-    yield Row("Read 1,000,000 × 5 from SQLite", "pandas.read_sql", *times, 0.8)
+    yield Row("Read 1,000,000 × 5 from SQLite", "pandas.read_sql", *times, 1)

@@ -93,4 +93,4 @@ def rows() -> Iterator[Row]:
             assert ours[1] < MOST_BYTES, f"{suffix}: {ours[1] / 1e6:.0f} MB"
             work = f"predict, {ROWS:,} × 6, {suffix} to {suffix}, in {ours[1] / 1e6:.0f} MB"
             label = f"{peer_name} + scikit-learn in chunks, in {other[1] / 1e6:.0f} MB"
-            yield Row(work, label, other[0], ours[0], 1 if suffix == "csv" else 0.5)
+            yield Row(work, label, other[0], ours[0], 1)

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
-from chalklearn.language import ChalkError, Value, say, suggestion
+from chalklearn.language import ChalkError, Value, check_number, say, suggestion
 from chalklearn.table.intake import Array, Source, as_one_row, as_source
 from chalklearn.table.schema import Column, Schema
 from chalklearn.table.spelling import label_value
@@ -333,16 +333,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         whole: bool = False,
         optional: bool = False,
     ) -> None:
-        value: Any = getattr(self, name)
-        is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-        if (value is None and optional) or (is_number and least <= value <= most):
-            return
-        kind = say("whole_number") if whole else say("number")
-        if most == np.inf:
-            raise ChalkError("below_range", name=name, value=str(value), kind=kind, least=least)
-        raise ChalkError(
-            "outside_range", name=name, value=str(value), kind=kind, least=least, most=most
-        )
+        if not (optional and getattr(self, name) is None):
+            check_number(name, getattr(self, name), least, most, whole=whole)
 
     def _check_positive(self, name: str, most: float = np.inf) -> None:
         value: Any = getattr(self, name)

@@ -12,7 +12,7 @@ from working_support import check
 import chalklearn as ck
 from chalklearn.compute import Kernel
 from chalklearn.progress import Listener, listening, notice
-from chalklearn.workflow.comparing.compiling import COMPILING, spare_compiler
+from chalklearn.workflow.compiling import COMPILING, spare_compiler
 from chalklearn.workflow.registry import LEARNERS
 
 

@@ -197,3 +197,8 @@ def test_a_long_pandas_column_is_read_as_a_short_one_is(dtype, odd):
 def test_codes_that_are_floats_keep_their_gaps_and_signed_zeros():
     source = as_source(np.array([[0.0], [-0.0], [np.nan], [2.5]]))
     np.testing.assert_array_equal(Schema.learn(source, [0]).encode(source)[:, 0], [0, 0, np.nan, 1])
+
+
+def test_a_table_may_be_an_iterator_of_rows():
+    source = as_source({"x": x, "word": word} for x, word in [(1, "a"), (2, "b")])
+    assert (source.names, source.shape) == (["x", "word"], (2, 2))

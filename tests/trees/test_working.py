@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from tree_support import book, tables
@@ -20,6 +20,7 @@ MODELS = [
 ]
 
 
+@settings(max_examples=100)
 @given(tables(most_rows=40), st.sampled_from(MODELS))
 def test_every_formula_adds_up(tier, table, model):
     X, y, weights = table

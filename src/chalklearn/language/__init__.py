@@ -1,6 +1,6 @@
 """Messages and exact values, and how they are put into English or Chinese words."""
 
-from chalklearn.language.errors import ChalkError, suggestion
+from chalklearn.language.errors import ChalkError, check_number, suggestion
 from chalklearn.language.values import (
     Listing,
     Message,
@@ -9,6 +9,7 @@ from chalklearn.language.values import (
     Value,
     amount,
     denoised,
+    first_of,
     is_negative,
     listing,
     percent,
@@ -27,7 +28,9 @@ __all__ = [
     "Translated",
     "Value",
     "amount",
+    "check_number",
     "denoised",
+    "first_of",
     "is_negative",
     "listing",
     "percent",

@@ -1,7 +1,10 @@
 """Mistakes that a user can put right."""
 
+import math
 from collections.abc import Sequence
 from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any
 
 from chalklearn.language.values import Message, Value, listing, say
 from chalklearn.language.words import resolve_language, to_words
@@ -32,3 +35,18 @@ def suggestion(typed: str, names: Sequence[str]) -> Message:
     for nearest in get_close_matches(typed.casefold().strip(), folded, n=1, cutoff=cutoff):
         return say("language.did_you_mean", name=folded[nearest])
     return say("language.choose_from", names=listing(list(names), limit=20))
+
+
+def check_number(
+    name: str, value: Any, least: float, most: float = math.inf, *, whole: bool = False
+) -> None:
+    """Refuses a parameter that is not a number from `least` to `most`."""
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if is_number and least <= value <= most:
+        return
+    kind = say("whole_number") if whole else say("number")
+    if most == math.inf:
+        raise ChalkError("below_range", name=name, value=str(value), kind=kind, least=least)
+    raise ChalkError(
+        "outside_range", name=name, value=str(value), kind=kind, least=least, most=most
+    )

@@ -101,3 +101,8 @@ def listing(
     """The first `limit` items, and a count of the rest."""
     shown = tuple(items[:limit])
     return Listing(shown, joiner, len(items) - len(shown))
+
+
+def first_of(shown: int, count: int) -> Message | None:
+    """The caption of a table that has room for only `shown` of its rows."""
+    return say("language.first_of", shown=shown, count=count) if count > shown else None

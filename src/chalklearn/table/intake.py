@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
@@ -98,6 +98,8 @@ def as_source(table: Any) -> Source:
         return Source(np.asarray(table), None)
     if isinstance(table, str | os.PathLike):
         raise ChalkError("table.path_for_table", path=without_password(str(table)))
+    if isinstance(table, Iterator):  # such as a csv.DictReader
+        table = list(table)
     if isinstance(table, list | tuple) and table and isinstance(table[0], Mapping):
         keys = dict.fromkeys(key for row in table for key in row)
         table = {key: [row.get(key) for row in table] for key in keys}

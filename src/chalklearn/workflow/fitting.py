@@ -15,8 +15,8 @@ from chalklearn.progress import notice, progress, without_notices
 from chalklearn.table.intake import Array
 from chalklearn.workflow.building import build, copy_for
 from chalklearn.workflow.comparing.comparison import Comparison, compare_on
-from chalklearn.workflow.comparing.compiling import spare_compiler
 from chalklearn.workflow.comparing.planning import Terms
+from chalklearn.workflow.compiling import spare_compiler
 from chalklearn.workflow.outcome import Outcome, Parts
 from chalklearn.workflow.preparing import Problem, check_seed, pose
 from chalklearn.workflow.registry import (

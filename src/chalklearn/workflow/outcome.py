@@ -8,7 +8,7 @@ from chalklearn.estimator import Estimator
 from chalklearn.language import Value, listing, say
 from chalklearn.table.intake import Array
 from chalklearn.workflow.comparing.comparison import Comparison
-from chalklearn.workflow.comparing.compiling import spare_compiler
+from chalklearn.workflow.compiling import spare_compiler
 from chalklearn.workflow.parameters import chosen_parameters, plain_parameters
 from chalklearn.workflow.preparing import Problem
 from chalklearn.workflow.registry import report_options

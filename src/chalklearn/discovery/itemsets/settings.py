@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
-from chalklearn.language import ChalkError, say
+from chalklearn.language import ChalkError, check_number
 
 MOST_SETS = MOST_RULES = 1_000_000
 SLACK = 1 - 1e-12  # 0.07 × 100 is 7.000000000000001 in floating point
@@ -25,9 +25,7 @@ class Limits:
 
 
 def check_whole(name: str, value: Any, least: int = 1) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        kind = say("whole_number")
-        raise ChalkError("below_range", name=name, kind=kind, least=least, value=str(value))
+    check_number(name, value, least, whole=True)
 
 
 def number(value: Any) -> float:

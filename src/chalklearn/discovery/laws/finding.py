@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral, Real
 from typing import Any, overload
 
 import numpy as np
@@ -15,7 +14,7 @@ from chalklearn.discovery.laws.fitting import Fit, Space
 from chalklearn.discovery.laws.law import Law
 from chalklearn.discovery.laws.searching import Search
 from chalklearn.discovery.laws.settling import Candidate, Settler, measured
-from chalklearn.language import ChalkError, listing, say
+from chalklearn.language import ChalkError, check_number, listing, say
 from chalklearn.progress import progress
 from chalklearn.table.intake import Array, as_source
 from chalklearn.table.names import find_column
@@ -89,9 +88,9 @@ def find_laws(
     With a `target`, only the laws that have it, solved for it. `significance` is the chance
     allowed that a table of unrelated columns gives any law.
     """
-    _check("min_r2", min_r2, 0.5, 1)
-    _check("significance", significance, 1e-100, 1)
-    _check("max_columns", max_columns, 2, MOST_LAW_COLUMNS, Integral)
+    check_number("min_r2", min_r2, 0.5, 1)
+    check_number("significance", significance, 1e-100, 1)
+    check_number("max_columns", max_columns, 2, MOST_LAW_COLUMNS, whole=True)
     cells, unused, target = _numeric_columns(table, target)
     names, count = list(cells), len(next(iter(cells.values())))
     rows = np.arange(count)
@@ -162,11 +161,3 @@ def _numeric_columns(table: Any, target: Any) -> tuple[dict[str, Array], list[st
     if len(cells) > MOST_COLUMNS:
         raise ChalkError("discovery.laws_many_columns", count=len(cells), limit=MOST_COLUMNS)
     return cells, unused, target
-
-
-def _check(name: str, value: Any, least: float, most: float, kind: type = Real) -> None:
-    if isinstance(value, bool) or not (isinstance(value, kind) and least <= value <= most):  # type: ignore[operator]
-        what = say("whole_number") if kind is Integral else say("number")
-        raise ChalkError(
-            "outside_range", name=name, value=str(value), kind=what, least=least, most=most
-        )

@@ -1,10 +1,8 @@
 """The settings that both solvers take."""
 
-from numbers import Integral
-
 import numpy as np
 
-from chalklearn.language import ChalkError, say
+from chalklearn.language import check_number
 
 MOST_RESTARTS = 1_000
 
@@ -19,9 +17,5 @@ def check_restarts(restarts: int | None) -> None:
 
 
 def _check_whole(name: str, value: object, most: int) -> None:
-    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if value is not None and not (is_whole and 0 <= value <= most):  # type: ignore[operator]
-        kind = say("whole_number")
-        raise ChalkError(
-            "outside_range", name=name, value=str(value), kind=kind, least=0, most=most
-        )
+    if value is not None:
+        check_number(name, value, 0, most, whole=True)

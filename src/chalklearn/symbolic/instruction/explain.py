@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from chalklearn.language import Message, Value, listing, percent, quantity, say
+from chalklearn.language import Message, Value, first_of, listing, percent, quantity, say
 from chalklearn.symbolic.instruction.cells import Cell, shown
 from chalklearn.symbolic.instruction.checking import Checks, Overlap
 from chalklearn.symbolic.instruction.examples import Examples
@@ -100,7 +100,7 @@ def _earlier(checks: Checks, examples: Examples, prefix: str) -> list[Block]:
         say("symbolic.told_both"),
         say("symbolic.told_finding"),
     ]
-    table = Table(f"{prefix}overlaps", header, rows, _left_out(len(overlaps)))
+    table = Table(f"{prefix}overlaps", header, rows, first_of(MOST_SHOWN, len(overlaps)))
     return [Sentence(summary), *[table] * bool(rows)]
 
 
@@ -134,12 +134,8 @@ def _examples(checks: Checks, examples: Examples, prefix: str) -> list[Block]:
         table = examples.table.filter(examples.numbers.is_in(against[:MOST_SHOWN]))
         cells = zip(against, *(table[name] for name in names), strict=False)
         rows = [[f"#{number}", *map(shown, row)] for number, *row in cells]
-        caption = listing([say("symbolic.told_against"), _left_out(len(against))], "space")
+        caption = listing(
+            [say("symbolic.told_against"), first_of(MOST_SHOWN, len(against))], "space"
+        )
         blocks.append(Table(f"{prefix}against", ["#", *names], rows, caption))
     return blocks
-
-
-def _left_out(count: int) -> Value:
-    return (
-        say("symbolic.told_first_of", shown=MOST_SHOWN, count=count) if count > MOST_SHOWN else None
-    )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeAlias
 
-from chalklearn.language import ChalkError, Value, say, suggestion
+from chalklearn.language import ChalkError, Value, check_number, say, suggestion
 from chalklearn.symbolic.logic.builtins import BUILTINS, CONTROL
 from chalklearn.symbolic.logic.explain import explain
 from chalklearn.symbolic.logic.learning import Evidence, learn
@@ -76,8 +76,8 @@ def generalize(
     and those of the theory that `operational` names, as "weight" or "weight/2". `proof` picks a
     later proof than the first, and `limit` is the most inferences that the search may take.
     """
-    _check_count("proof", proof)
-    _check_count("limit", limit)
+    check_number("proof", proof, 1, MOST_LIMIT, whole=True)
+    check_number("limit", limit, 1, MOST_LIMIT, whole=True)
     with within(say("symbolic.logic_theory")):
         rules = read_source(_text(theory))
         entries = theory_entries(rules.clauses)
@@ -107,14 +107,6 @@ def within(part: Value) -> Iterator[None]:
         yield
     except ChalkError as error:
         raise ChalkError("symbolic.logic_within", part=part, message=error.message) from None
-
-
-def _check_count(name: str, value: object) -> None:
-    if type(value) is not int or not 1 <= value <= MOST_LIMIT:
-        kind, typed = say("whole_number"), str(value)
-        raise ChalkError(
-            "outside_range", name=name, kind=kind, least=1, most=MOST_LIMIT, value=typed
-        )
 
 
 def _text(given: object) -> str:

@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Mapping
 from datetime import timedelta
-from numbers import Integral, Real
+from numbers import Real
+from typing import Any
 
-from chalklearn.language import ChalkError, say
+from chalklearn.language import ChalkError, check_number
 
 SECONDS = {
     unit: seconds
@@ -45,12 +46,10 @@ def size(name: str, given: object) -> int | None:
     return int(min(found, LARGEST))
 
 
-def count(name: str, given: object, least: int) -> int:
+def count(name: str, given: Any, least: int) -> int:
     if given == math.inf:
         return LARGEST
-    if isinstance(given, bool) or not isinstance(given, Integral) or int(given) < least:
-        kind = say("whole_number")
-        raise ChalkError("below_range", name=name, value=str(given), kind=kind, least=least)
+    check_number(name, given, least, whole=True)
     return min(int(given), LARGEST)
 
 

@@ -12,8 +12,8 @@ from chalklearn.language import ChalkError, Message, say
 from chalklearn.progress import Listener, listening
 from chalklearn.table.intake import Array
 from chalklearn.workflow.building import copy_for
-from chalklearn.workflow.comparing.compiling import COMPILING, spare_compiler
 from chalklearn.workflow.comparing.planning import Entrant, Plan
+from chalklearn.workflow.compiling import COMPILING, spare_compiler
 from chalklearn.workflow.scoring import answers_for
 
 SILENCE = 0.8  # seconds with no progress that are put down to the compiler, once it is at work

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from chalklearn.language import Message, Number, Value, listing, percent, say, score
+from chalklearn.language import Message, Number, Value, first_of, listing, percent, say, score
 from chalklearn.workflow.discovering.cleaning import Cleaned
 from chalklearn.workflow.discovering.findings import Finding, Kind, Verdict
 from chalklearn.workflow.discovering.ground import Ground
@@ -130,7 +130,7 @@ def _clean(cleaned: Cleaned) -> list[Block]:
         return blocks
     header = [say("workflow.kdd_column"), say("workflow.kdd_respelt"), say("workflow.kdd_outliers")]
     header += [say("workflow.kdd_gaps"), say("workflow.kdd_fill"), say("workflow.kdd_details")]
-    table = Table("clean-changes", header, rows[:MOST_ROWS], _first_of(len(rows), MOST_ROWS))
+    table = Table("clean-changes", header, rows[:MOST_ROWS], first_of(MOST_ROWS, len(rows)))
     return [*blocks, table, Sentence(say("workflow.kdd_use_of_fills"))]
 
 
@@ -160,7 +160,7 @@ def _transform(ground: Ground) -> list[Block]:
         say("workflow.kdd_for_rules"),
         say("workflow.kdd_for_clusters"),
     ]
-    table = Table("transform-columns", header, rows, _first_of(len(ground.names), MOST_ROWS))
+    table = Table("transform-columns", header, rows, first_of(MOST_ROWS, len(ground.names)))
     return [Sentence(listing(opening, "space")), table]
 
 
@@ -193,11 +193,5 @@ def _evaluate(result: "Discovery") -> list[Block]:
     if dropped:
         body = [[finding.sentence, finding.reason] for finding in dropped[:MOST_DROPPED]]
         titles = [say("workflow.kdd_not_new"), say("workflow.kdd_why")]
-        blocks.append(
-            Table("evaluate-dropped", titles, body, _first_of(len(dropped), MOST_DROPPED))
-        )
+        blocks.append(Table("evaluate-dropped", titles, body, first_of(MOST_DROPPED, len(dropped))))
     return blocks
-
-
-def _first_of(count: int, shown: int) -> Value:
-    return say("symbolic.told_first_of", shown=shown, count=count) if count > shown else None

@@ -5,21 +5,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from chalklearn.compute import one_blas_thread
 from chalklearn.files import PathLike
-from chalklearn.language import ChalkError, Message, Value, say
+from chalklearn.language import ChalkError, Message, check_number, say
 from chalklearn.progress import notice, progress, without_notices
 from chalklearn.table.intake import as_source
 from chalklearn.table.names import find_column
 from chalklearn.table.naming import source_name
 from chalklearn.table.reader import ReadOptions, load_table
 from chalklearn.table.schema import refuse_stray_cell
-from chalklearn.workflow.comparing.compiling import spare_compiler
+from chalklearn.workflow.compiling import spare_compiler
 from chalklearn.workflow.discovering import groups, judging, predicting, rules, searching
 from chalklearn.workflow.discovering.cleaning import Cleaned, clean
 from chalklearn.workflow.discovering.findings import Finding
@@ -130,7 +129,9 @@ def discover(
         seed: Decides which rows are held out.
         reading: The keywords of `read_table`, such as `table` or `query` for a database.
     """
-    _check(limit, alpha, seed)
+    check_number("limit", limit, 1, MOST_FINDINGS, whole=True)
+    check_number("alpha", alpha, 1e-100, 0.5)
+    check_number("seed", seed, 0, 2**32 - 1, whole=True)
     keep_case = bool(reading.pop("keep_case", False))
     selection = data if isinstance(data, Selection) else _select(data, reading)
     target = None if target is None else find_column(target, selection.table.columns)
@@ -196,15 +197,3 @@ def _opened(knowledge: Any, target: str | None = None) -> Iterator["LearningSyst
         return
     with LearningSystem(knowledge, None if os.path.exists(knowledge) else target) as system:  # noqa: PTH110
         yield system
-
-
-def _check(limit: Any, alpha: Any, seed: Any) -> None:
-    if not (isinstance(limit, Integral) and 1 <= int(limit) <= MOST_FINDINGS):
-        about: dict[str, Value] = {"kind": say("whole_number"), "least": 1, "most": MOST_FINDINGS}
-        raise ChalkError("outside_range", name="limit", value=str(limit), **about)
-    if not (isinstance(alpha, Real) and 0 < float(alpha) <= 0.5):
-        raise ChalkError(
-            "outside_range", name="alpha", value=str(alpha), kind=say("number"), least=0, most=0.5
-        )
-    if seed not in range(2**32):
-        raise ChalkError("workflow.bad_seed", seed=str(seed))

@@ -1,6 +1,6 @@
 """From the rows that users give to cells in the knowledge base's own names, kinds and spellings."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -53,8 +53,6 @@ class Given:
 
 
 def given_table(table: Any) -> Given:
-    if isinstance(table, Iterator):  # such as a csv.DictReader
-        table = list(table)
     if isinstance(table, Mapping) and any(map(np.isscalar, table.values())):
         return given_row(table)
     source = as_source(table)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from chalklearn.language import Value, say
+from chalklearn.language import Value, first_of, say
 from chalklearn.workflow.knowledge.pieces import PIECE_KINDS, Piece, PieceKind
 from chalklearn.working import Block, Section, Sentence, Table
 
@@ -59,9 +59,4 @@ def of_one_kind(id: str, pieces: Sequence[Piece], count: int) -> list[Block]:
         blocks.append(Sentence(say("workflow.kb_all_from", origin=origins[0])))
     else:
         add(say("workflow.kb_origin"), origins)
-    caption = (
-        say("symbolic.told_first_of", shown=len(pieces), count=count)
-        if count > len(pieces)
-        else None
-    )
-    return [*blocks, Table(id, header, rows, caption)]
+    return [*blocks, Table(id, header, rows, first_of(len(pieces), count))]
