@@ -49,13 +49,17 @@ def model():
 
 
 class Killer(Heard):
-    """Freezes a worker part of the way through a task, and kills it once it has work in hand."""
+    """Freezes a worker part of the way through a job, and kills it once the job waits for it:
+    for a task that it has in hand, or for an answer that it has not yet handed over.
+    """
 
     def __init__(self, cluster, key):
         super().__init__()
         self.cluster, self.key, self.thread, self.had_work = cluster, key, None, False
+        self.steps, self.stalled_at = 0, None
 
     def progress(self, task, done):
+        self.steps += task.key == self.key
         if task.key == self.key and 0.2 < done < 0.5:
             self.strike()
 
@@ -67,16 +71,19 @@ class Killer(Heard):
             self.thread.start()
 
     def _kill(self, name):
-        seen, deadline = 0, time.monotonic() + 20
-        while seen < 5 and time.monotonic() < deadline:  # an answer may still be on its way
-            seen = seen + 1 if name in self.cluster.busy() else 0
+        seen, idle, steps, deadline = 0, 0, self.steps, time.monotonic() + 20
+        while seen < 5 and idle < 100 and time.monotonic() < deadline:
+            busy = self.cluster.busy()
+            seen = seen + 1 if name in busy else 0  # an answer may still be on its way
+            idle, steps = 0 if busy or steps != self.steps else idle + 1, self.steps
             time.sleep(0.02)
-        self.had_work = seen == 5
+        self.had_work, self.stalled_at = seen == 5, steps if idle == 100 else None
         self.cluster.kill(name)
 
     def landed(self):
         self.thread.join()
-        return self.had_work and len(self.cluster.alive) == 1
+        held_it_up = self.stalled_at is not None and self.steps > self.stalled_at
+        return (self.had_work or held_it_up) and len(self.cluster.alive) == 1
 
 
 def assert_alike(there, here):
@@ -167,6 +174,7 @@ def test_k_means_when_a_worker_is_killed_between_rounds(pair, tmp_path, monkeypa
 
     def counted(*arguments):
         rounds.append(None)
+        killer.steps += 1
         if len(rounds) == 2:
             killer.strike()
         return statistics(*arguments)
