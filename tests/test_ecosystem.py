@@ -144,3 +144,17 @@ def test_a_clone_has_the_parameters_and_nothing_learned(model):
     assert copy.get_params() == model.get_params()
     with pytest.raises(NotFittedError):
         copy.describe()
+
+
+@pytest.mark.parametrize("model", [*QUICK, *VARIANTS[4:], ck.BPClassifier(2)], ids=repr)
+def test_logarithms_come_with_probabilities_and_row_numbers_are_counted(model):
+    X, y = np.arange(12.0)[:, None], np.arange(12) // 6
+    has_chances = hasattr(model, "predict_proba")
+    assert hasattr(model, "predict_log_proba") == has_chances
+    model = clone(model).fit(X, y)
+    assert hasattr(model, "predict_log_proba") == has_chances
+    if has_chances:
+        assert np.exp(model.predict_log_proba(X)) == pytest.approx(model.predict_proba(X))
+    if not isinstance(model, ck.NaiveBayes | ck.BayesianRegressor | ck.CaseBase):  # no use for them
+        with pytest.raises(ck.ChalkError, match="2 numbers for 12 rows"):
+            model.explain_fit(X, y, row_numbers=[5, 6])

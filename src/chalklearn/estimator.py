@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
+from sklearn.utils.metaestimators import available_if
 
 from chalklearn.language import ChalkError, check_number, suggestion
 from chalklearn.table.coding import Column, Kind
@@ -53,6 +54,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         then its arithmetic. It takes the table that `fit` was given, as `explain_fit` does.
         """
         return from_sections(self.explain_fit(*args, **options))
+
+    @available_if(lambda model: model.predict_proba)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> Array:
+        """The logarithms of `predict_proba`, for the models that have it."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
 
     def _ground(self, canvas: Any) -> list[Layer] | None:
         """Its answers on a `Canvas` of all its columns, if it has better than a grid of them."""

@@ -128,8 +128,10 @@ class KNNEstimator(Estimator):
         from chalklearn.neighbors.explain.model import describe, steps
 
         heading = self._fitted()
-        self._check_same_table(self._encode_rows(heading, X, y))
-        memory = self.memory_ if row_numbers is None else self._numbered(row_numbers)
+        rows, memory = self._encode_rows(heading, X, y), self.memory_
+        self._check_same_table(rows)
+        if row_numbers is not None:
+            memory = replace(memory, numbers=rows.named(row_numbers).numbers)
         blocks = [*describe(heading, memory, self.n_jobs, full), steps(heading, memory, full)]
         return Working(say("neighbors.title"), blocks)
 
@@ -148,17 +150,11 @@ class KNNEstimator(Estimator):
         self._fitted()
         return self.memory_
 
-    def _numbered(self, numbers: Any) -> Memory:
-        numbers = np.array(numbers, np.int64)
-        if numbers.shape != (self.n_samples_fit_,):
-            raise ChalkError("neighbors.row_numbers", has=numbers.size, rows=self.n_samples_fit_)
-        return replace(self.memory_, numbers=numbers)
-
     def _chosen(self) -> dict[str, Any]:
         return {"n_neighbors": self.n_neighbors_}
 
     def _name_rows(self, numbers: Array) -> None:
-        self.memory_ = self._numbered(numbers)
+        self.memory_ = replace(self.memory_, numbers=np.array(numbers, np.int64))
 
     def _check_parameters(self) -> None:
         if not (isinstance(self.n_neighbors, str) and self.n_neighbors == "auto"):

@@ -160,7 +160,7 @@ class SVMEstimator(Estimator):
         heading, model = self._fitted(), self.fitted_
         rows = self._encode_rows(heading, X, y, sample_weight)
         self._check_same_table(rows)
-        rows = rows if row_numbers is None else rows._replace(numbers=np.asarray(row_numbers))
+        rows = rows.named(row_numbers)
         model = model.named(rows.numbers)
         table = model.table(rows.with_weight())
         with one_blas_thread():

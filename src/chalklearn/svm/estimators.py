@@ -77,11 +77,6 @@ class SVMClassifier(ClassifierMixin, SVMEstimator):  # type: ignore[misc]
             self._matrix(X), self.n_jobs, lambda f: chances(machines.contest, f, slopes, order)
         )
 
-    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
-    def predict_log_proba(self, X: Any) -> Array:
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
-
     @property
     def class_weight_(self) -> Array:
         return self._model.recipe.class_weight

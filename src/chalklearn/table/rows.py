@@ -31,6 +31,15 @@ class Rows(NamedTuple):
         weight = None if self.weight is None else self.weight[rows]
         return Rows(self.matrix[rows], self.target[rows], weight, self.numbers[rows])
 
+    def named(self, numbers: Any) -> "Rows":
+        """Under the numbers that they have in a larger table, if the user gave any."""
+        if numbers is None:
+            return self
+        numbers = np.array(numbers)
+        if numbers.shape != self.numbers.shape:
+            raise ChalkError("row_number_count", has=numbers.size, rows=len(self.numbers))
+        return self._replace(numbers=numbers)
+
     def with_weight(self) -> "Rows":
         """Without the rows that weigh nothing."""
         weight = self.weight

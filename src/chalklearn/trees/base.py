@@ -153,10 +153,8 @@ class TreeEstimator(Estimator):
         lesson = learn(recipe, rows.as_counts(), validation)
         if not lesson.tree.same_as(self.tree_):
             raise ChalkError("trees.parameters_changed")
-        if row_numbers is not None:
-            numbers = np.asarray(row_numbers)[lesson.rows.numbers - 1]
-            lesson = replace(lesson, rows=lesson.rows._replace(numbers=numbers))
-        return recipe, lesson
+        numbers = rows.named(row_numbers).numbers[lesson.rows.numbers - 1]
+        return recipe, replace(lesson, rows=lesson.rows.named(numbers))
 
     def _ground(self, canvas: Any) -> list[Layer]:
         from chalklearn.trees.explain.regions import leaf_layer
@@ -274,7 +272,3 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         """Each class's share of the leaf's training weight, in the order of `classes_`."""
         matrix = self._matrix(X)
         return predict_shares(self.tree_, matrix, self.n_jobs)
-
-    def predict_log_proba(self, X: Any) -> Array:
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))

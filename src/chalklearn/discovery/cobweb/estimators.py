@@ -100,8 +100,7 @@ class Cobweb(ClusterMixin, Estimator):  # type: ignore[misc]
             raise ChalkError("discovery.cobweb_in_parts")
         rows = self._encode_rows(self.heading_, source, np.zeros(source.shape[0]))
         self._check_same_table(rows)
-        if row_numbers is not None:
-            rows = rows._replace(numbers=np.asarray(row_numbers))
+        rows = rows.named(row_numbers)
         plan, recorder = self._plan(model.seed), Recorder(full)
         again = learn(self.heading_.schema, rows, plan, watcher=recorder).to_arrays()
         if not all(

@@ -198,8 +198,7 @@ class KMeans(ClusterMixin, TransformerMixin, Estimator):  # type: ignore[misc]
         self._check_parameters()
         start = model.given if len(model.given) else self._start(model.space, rows.matrix)
         plan = self._plan(model.space, len(rows.with_weight().matrix), start, model.seed)
-        if row_numbers is not None:
-            rows = rows._replace(numbers=np.asarray(row_numbers))
+        rows = rows.named(row_numbers)
         named: Any = (
             [] if self.start_rows is None else start_places(self.start_rows, len(rows.matrix))
         )

@@ -138,8 +138,7 @@ class BPEstimator(Estimator):
         rows = self._encode_rows(heading, X, y, sample_weight)
         validation = self._validation(heading, X_val, y_val)
         self._check_same_table(rows, validation)
-        rows = rows if row_numbers is None else rows._replace(numbers=np.asarray(row_numbers))
-        rows = rows.with_weight()
+        rows = rows.named(row_numbers).with_weight()
         return Table(heading, rows, validation, model.design, model.origin, model.unit)
 
     def _outputs(self, X: Any) -> Array:

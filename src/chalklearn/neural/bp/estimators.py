@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from chalklearn.language import say
@@ -56,10 +55,6 @@ class BPClassifier(ClassifierMixin, BPEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         """In the order of `classes_`."""
         return self._model.chances(self._outputs(X))
-
-    def predict_log_proba(self, X: Any) -> Array:
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
 
     def _output_layer(self, heading: Heading) -> tuple[int, bool]:
         self._check_choice("loss", ("cross_entropy", "log_loss", "squared_error"))

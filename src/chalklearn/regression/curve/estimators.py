@@ -194,8 +194,7 @@ class CurveFit(RegressorMixin, Estimator):  # type: ignore[misc]
         model, heading = self._model, self.heading_
         rows = self._encode_rows(heading, as_table(X), y, sample_weight)
         self._check_same_table(rows)
-        rows = rows if row_numbers is None else rows._replace(numbers=np.asarray(row_numbers))
-        return usable(rows, model.inputs.places)[0]
+        return usable(rows.named(row_numbers), model.inputs.places)[0]
 
     @property
     def _model(self) -> Fitted:

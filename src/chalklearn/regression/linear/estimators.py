@@ -194,8 +194,7 @@ class LinearRegression(RegressorMixin, Estimator):  # type: ignore[misc]
     def _training_rows(self, X: Any, y: Any, sample_weight: Any, row_numbers: Any) -> Rows:
         heading, line = self._fitted(), self.line_
         rows = self._encode_rows(heading, X, y, sample_weight)
-        rows = rows if row_numbers is None else rows._replace(numbers=np.asarray(row_numbers))
-        rows = rows.with_weight()
+        rows = rows.named(row_numbers).with_weight()
         self._check_same_table(rows if line.settings.reads_rows else None)
         if not line.is_of(rows):
             raise ChalkError("other_table")

@@ -230,8 +230,7 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _training_rows(self, X: Any, y: Any, sample_weight: Any, row_numbers: Any) -> Rows:
         rows = self._encode_rows(self._fitted(), X, y, sample_weight)
         self._check_same_table(rows)
-        rows = rows if row_numbers is None else rows._replace(numbers=np.asarray(row_numbers))
-        return rows.with_weight()
+        return rows.named(row_numbers).with_weight()
 
     @contextmanager
     def _learned_again(self, rows: Rows) -> Iterator[Course]:

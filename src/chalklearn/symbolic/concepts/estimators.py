@@ -207,9 +207,7 @@ class VersionSpace(ClassifierMixin, Estimator):  # type: ignore[misc]
         conditions = learn_conditions(heading.schema, rows.matrix, links)
         two, name = two_classes(replace(heading, schema=conditions.schema), self.positive)
         is_positive = np.array([label == name for label in heading.labels])[rows.target]
-        called = rows.numbers if numbers is None else np.asarray(numbers)
-        if called.shape != rows.numbers.shape:
-            raise ChalkError("unequal_lengths", rows=len(rows.numbers), targets=called.size)
+        called = rows.named(numbers).numbers
         examples = Examples(conditions, conditions.rows(rows.matrix), is_positive, called)
         return two, rows, examples, two.labels.index(name)
 

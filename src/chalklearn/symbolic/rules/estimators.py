@@ -97,8 +97,7 @@ class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         given = self._encode_rows(heading, X, y, sample_weight)
         self._check_same_table(given)
         self._check_parameters()
-        if row_numbers is not None:
-            given = given._replace(numbers=np.asarray(row_numbers))
+        given = given.named(row_numbers)
         rows, totals = self._weighted(heading, given)
         recipe = self._recipe(rows, self.seed_)._replace(detailed=detailed_rules(full))
         lesson = learn(heading, rows, totals, recipe)
