@@ -60,12 +60,12 @@ class Column:
             return cells.replace_strict(found, codes, return_dtype=pl.Float64).to_numpy()
         if cells.dtype == pl.String or cells.dtype in (pl.Categorical, pl.Enum):
             cells = parse_column(cells.cast(pl.String), self.kind)
-        if (cells.dtype in (pl.Date, pl.Datetime)) != (self.kind == "date"):
-            if self.kind == "date":
-                raise ChalkError("table.needs_dates", name=self.name)
-            raise ChalkError("table.needs_numbers", name=self.name)
         if self.kind == "date":
+            if cells.dtype not in (pl.Date, pl.Datetime):
+                raise ChalkError("table.needs_dates", name=self.name)
             return cells.dt.epoch("ms").to_numpy() / 86_400_000
+        if cells.dtype in (pl.Date, pl.Datetime, pl.Time):
+            raise ChalkError("table.needs_numbers", name=self.name)
         if cells.dtype == pl.Duration:
             return cells.dt.total_microseconds().to_numpy() / 1e6
         return cells.cast(pl.Float64).to_numpy()

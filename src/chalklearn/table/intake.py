@@ -5,10 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
-from decimal import Decimal
 from functools import cached_property
-from numbers import Real
 from typing import Any, TypeAlias
 
 import narwhals.stable.v2 as nw
@@ -17,10 +14,10 @@ import polars as pl
 
 from chalklearn.language import ChalkError
 from chalklearn.language.passwords import without_password
-from chalklearn.table.kinds import parse_column
+from chalklearn.table.cells import from_array, from_objects, from_polars
 from chalklearn.table.names import literal_name
-from chalklearn.table.spelling import as_text, label_value
-from chalklearn.table.words import Words, is_gap, words_of
+from chalklearn.table.spelling import as_text
+from chalklearn.table.words import Words, words_of
 
 Array: TypeAlias = np.ndarray[Any, Any]
 SHORT_ROWS, MANY_ROWS = 50, 20_000
@@ -115,19 +112,21 @@ class Source:
     def column(self, position: int, name: str, infer: bool = False) -> pl.Series:
         """See `as_series`."""
         if is_pandas(self.data) and (found := self.words(position)):
-            dtype = pl.Enum(found.texts) if found.is_declared else pl.String
-            return pl.Series(name, [*found.texts, None], dtype).gather(found.places)
-        return as_series(self._cells(position), name, infer)
+            texts = as_series([*found.texts, None], name)
+            texts = texts.cast(pl.Enum(found.texts)) if found.is_declared else texts
+            return texts.gather(found.places)
+        return as_series(self.cells(position), name, infer)
 
     def words(self, position: int) -> Words | None:
         """For a column that holds only text and gaps."""
         if position not in self._words:
             is_short = self._grid is not None and self._types[position].name in TEXT_TYPES
-            cells = self._grid[:, position] if is_short else self._cells(position)  # type: ignore[index]
+            cells = self._grid[:, position] if is_short else self.cells(position)  # type: ignore[index]
             self._words[position] = words_of(cells)
         return self._words[position]
 
-    def _cells(self, position: int) -> Any:
+    def cells(self, position: int) -> Any:
+        """A column as the user's table has it."""
         data = self.data
         if isinstance(data, pl.DataFrame):
             return data.to_series(position)
@@ -156,6 +155,9 @@ def as_source(table: Any) -> Source:
         keys = dict.fromkeys(key for row in table for key in row)
         table = {key: [row.get(key) for row in table] for key in keys}
     if isinstance(table, Mapping) and not hasattr(table, "toarray"):  # some sparse arrays are dicts
+        for name, cells in table.items():
+            if isinstance(cells, str) or not (isinstance(cells, Sized) and np.iterable(cells)):
+                raise ChalkError("table.not_a_column", name=str(name))
         _check_lengths(list(table.values()))
         size = len(next(iter(table.values()), ()))
         if not size:
@@ -191,11 +193,23 @@ def _as_array(table: Any) -> Array:
     from sklearn.utils import check_array
 
     if isinstance(table, list | tuple):
-        _check_lengths([row for row in table if isinstance(row, list | tuple)])
-        array = np.asarray(table)
-        # NumPy would turn the numbers in ["sunny", 85] into text.
-        table = np.asarray(table, object) if array.dtype.kind in "US" else array
+        table = _from_rows(table)
+    if isinstance(table, np.ndarray) and table.dtype.kind == "c":
+        raise ChalkError("table.complex", name="X")
     return check_array(table, dtype=None, ensure_all_finite=False)
+
+
+def _from_rows(table: Sequence[Any]) -> Array:
+    """NumPy alone would make text of the 85 in ["sunny", 85], and look inside a cell's list."""
+    rows = [row for row in table if isinstance(row, list | tuple) or getattr(row, "ndim", 0)]
+    _check_lengths(rows)
+    with suppress(ValueError):
+        array = np.asarray(table)
+        if array.ndim <= 2:
+            return np.asarray(table, object) if array.dtype.kind in "US" else array
+    if len(rows) < len(table):
+        raise ChalkError("table.ragged", shortest=1, longest=len(rows[0]) if rows else 1)
+    return np.stack([np.fromiter(row, object) for row in rows])
 
 
 def as_one_row(row: Any) -> Source:
@@ -220,45 +234,26 @@ def as_series(cells: Any, name: str, infer: bool = False) -> pl.Series:
     Numbers may come mixed with text, or in an array of text. When a column is learned, `infer` lets
     the rules for a file decide what it holds. Later it stays text, for the schema to read.
     """
-    if isinstance(cells, pl.Series):
-        return cells.alias(name)
-    if is_pandas(cells):
-        if cells.dtype.name == "category":
-            labels = as_text(as_series(cells.cat.categories.to_series(), name))
-            codes = pl.Series(cells.cat.codes.to_numpy()).replace(-1, None)
-            return labels.cast(pl.Enum(labels.unique(maintain_order=True))).gather(codes)
-        if cells.dtype.kind in "Mm":  # a time with a zone comes out in UTC
-            cells = cells.to_numpy(f"{cells.dtype.kind}8[us]")
-        elif cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and not cells.hasnans):
-            cells = cells.to_numpy()
-        else:
-            cells = cells.to_numpy(object, na_value=None)
-    kind = cells.dtype.kind if isinstance(cells, np.ndarray) else "O"
-    if kind in "US":
-        text = pl.Series(name, cells.astype(str))
-        return parse_column(text) if infer else text
-    if kind == "O":
-        return _from_objects(list(cells), name, infer)
-    return pl.Series(name, cells.astype(f"{kind}8[us]") if kind in "Mm" else cells)
+    try:
+        if nw.dependencies.is_pandas_series(cells):
+            cells = _from_pandas(cells, name)
+        if isinstance(cells, pl.Series):
+            return from_polars(cells.alias(name), infer)
+        if isinstance(cells, np.ndarray):
+            return from_array(cells, name, infer)
+        return from_objects(list(cells), name, infer)
+    except (ArithmeticError, UnicodeError, pl.exceptions.InvalidOperationError) as error:
+        reason = str(error).partition("\n")[0]
+        raise ChalkError("table.unconvertible", name=name, reason=reason) from error
 
 
-def _from_objects(cells: list[Any], name: str, infer: bool) -> pl.Series:
-    if set(map(type, cells)) <= {str, type(None)}:
-        return pl.Series(name, cells, pl.String)
-    cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
-    cells = [None if is_gap(cell) else cell for cell in cells]
-    types = set(map(type, cells)) - {type(None)}
-
-    def all_are(kinds: Any) -> bool:
-        return all(issubclass(kind, kinds) for kind in types)
-
-    if types in ({bool}, {date}, {str}) or all_are(datetime) or all_are(timedelta):
-        return pl.Series(name, cells)
-    if types == {int} and all(abs(cell or 0) < 2**63 for cell in cells):
-        return pl.Series(name, cells, pl.Int64)
-    if all_are(Real | Decimal):
-        return pl.Series(name, [None if c is None else float(c) for c in cells], pl.Float64)
-    text = pl.Series(name, [None if c is None else label_value(c) for c in cells], pl.String)
-    if not all_are(str | Real | date):
-        return text.cast(pl.Categorical)
-    return parse_column(text) if infer else text
+def _from_pandas(cells: Any, name: str) -> Any:
+    if cells.dtype.name == "category":
+        labels = as_text(as_series(cells.cat.categories.to_series(), name))
+        codes = pl.Series(cells.cat.codes.to_numpy()).replace(-1, None)
+        return labels.cast(pl.Enum(labels.unique(maintain_order=True))).gather(codes)
+    if cells.dtype.kind in "Mm":  # a time with a zone comes out in UTC
+        return cells.to_numpy(f"{cells.dtype.kind}8[us]")
+    if cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and not cells.hasnans):
+        return cells.to_numpy()
+    return cells.to_numpy(object, na_value=None)

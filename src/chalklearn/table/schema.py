@@ -211,8 +211,6 @@ def _learn_column(source: Source, j: int, name: str, is_codes: bool, keep_case: 
         categories = sorted(set(spelling.values()))
         if merged:
             notice(merged)
-    elif dtype.is_nested() or dtype in (pl.Object, pl.Binary):
-        raise ChalkError("table.unusable_column", name=name, kind=str(dtype))
     elif cells.null_count() == len(cells) or (dtype.is_float() and _is_all_nan(cells)):
         categories = []  # so that whatever comes later is a gap too
     elif not is_codes and dtype in (pl.Date, pl.Datetime):

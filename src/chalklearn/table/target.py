@@ -27,7 +27,7 @@ class Classes:
 
 
 def target_name(y: Any) -> str:
-    name = y.columns[0] if hasattr(y, "columns") else getattr(y, "name", None)
+    name = next(iter(y.columns), None) if hasattr(y, "columns") else getattr(y, "name", None)
     return literal_name(name) if isinstance(name, str) and name else "y"
 
 
@@ -37,7 +37,7 @@ def learn_classes(y: Any) -> tuple[Classes, Array]:
         labels, codes = _from_words(words, y)
     else:
         values = _flat(y)
-        if values.dtype.kind == "O":
+        if values.dtype.kind in "OT":
             column = as_series(values, target_name(y))
             if column.dtype == pl.String:
                 classes, codes = learn_classes(column)
@@ -46,6 +46,8 @@ def learn_classes(y: Any) -> tuple[Classes, Array]:
             values = column.to_numpy()
         if values.dtype.kind == "U":
             _refuse_gaps(np.strings.strip(values) == "", y)
+        if values.dtype.kind in "Mm":
+            _refuse_gaps(np.isnat(values), y)
         if values.dtype.kind == "f":
             _refuse_gaps(~np.isfinite(values), y)
             if (values % 1).any():
@@ -104,6 +106,8 @@ def encode_numbers(y: Any) -> Array:
         values = values.astype(np.float64, copy=False)
     except (TypeError, ValueError):
         raise ChalkError("table.target_not_numbers", name=target_name(y)) from None
+    except OverflowError:
+        raise ChalkError("table.target_too_large", name=target_name(y)) from None
     _refuse_gaps(~np.isfinite(values), y)
     if np.abs(values).max(initial=0) > LARGEST_TARGET:
         raise ChalkError("table.target_too_large", name=target_name(y))
@@ -114,7 +118,13 @@ def encode_weights(sample_weight: Any, rows: int) -> Array | None:
     """None if every row weighs 1."""
     if sample_weight is None:
         return None
-    weights = np.asarray(sample_weight, np.float64)
+    try:
+        weights = _as_array(sample_weight, "sample_weight")
+        if weights.dtype.kind in "cMm":
+            raise TypeError
+        weights = weights.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        raise ChalkError("table.bad_weights", rows=rows) from None
     weights = np.full(rows, weights) if weights.ndim == 0 else weights
     if weights.shape != (rows,) or not ((weights >= 0) & (weights < LARGEST_TARGET)).all():
         raise ChalkError("table.bad_weights", rows=rows)
@@ -126,10 +136,26 @@ def encode_weights(sample_weight: Any, rows: int) -> Array | None:
 def _flat(y: Any) -> Array:
     from sklearn.utils import column_or_1d
 
-    values = np.asarray(y)
+    name = target_name(y)
+    values = _as_array(y, name)
     if values.dtype.kind == "U" and isinstance(y, list | tuple) and any(v != v for v in y):
         values = np.asarray(y, object)  # NumPy would make a class called "nan"
-    return values if values.ndim == 1 and values.dtype.kind != "c" else column_or_1d(y, warn=True)
+    if values.dtype.kind == "c":
+        raise ChalkError("table.complex", name=name)
+    if values.ndim == 0 or values.shape[1:] not in ((), (1,)) or values.dtype.kind == "V":
+        raise ChalkError("table.target_shape", name=name, shape=str(values.shape))
+    return values if values.ndim == 1 else column_or_1d(values, warn=True)
+
+
+def _as_array(cells: Any, name: str) -> Array:
+    if isinstance(cells, pl.DataFrame):
+        return np.column_stack([_as_array(column, name) for column in cells])
+    if isinstance(cells, pl.Series):
+        return as_series(cells, name).to_numpy()
+    try:
+        return np.asarray(cells)
+    except ValueError:  # some cells are lists
+        return np.fromiter(cells, object)
 
 
 def _refuse_gaps(gaps: Array, y: Any) -> None:

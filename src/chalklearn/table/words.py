@@ -6,6 +6,8 @@ a few hundred cells do, so a short column makes none.
 
 import sys
 from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,9 +49,13 @@ def words_of(cells: Any) -> Words | None:
 
 
 def is_gap(cell: Any) -> bool:
-    """None, NaN, or one of pandas's two."""
+    """None, NaN, NaT, a masked cell, or pandas's NA."""
+    if isinstance(cell, (float, datetime, np.generic)):
+        return bool(cell != cell)
+    if isinstance(cell, Decimal):
+        return cell.is_nan()
     pandas = sys.modules.get("pandas")
-    return cell is None or (pandas is not None and cell is pandas.NA) or bool(cell != cell)
+    return cell is None or cell is np.ma.masked or (pandas is not None and cell is pandas.NA)
 
 
 def _are_texts(cells: Any) -> bool:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from numbers import Real
 from typing import Any
 
@@ -20,7 +21,7 @@ from chalklearn.discovery.itemsets.tables import from_table
 from chalklearn.files import PathLike
 from chalklearn.language import ChalkError, say
 from chalklearn.progress import notice
-from chalklearn.table.intake import as_series, as_source, is_pandas
+from chalklearn.table.intake import as_series, as_source
 from chalklearn.table.reader import LoadedTable, ReadOptions, load_table
 
 MOST_COLUMNS = 1_000  # a dict with more keys names baskets
@@ -141,8 +142,10 @@ def _frame(table: Any) -> pl.DataFrame:
         raise ChalkError("discovery.items_derived")
     columns = []
     for at, name in enumerate(names):
-        cells = table.iloc[:, at] if is_pandas(table) else None
-        if cells is not None and type(cells.iloc[0]) in (*PLAIN, np.ndarray):
+        cells = source.cells(at)
+        if isinstance(cells, pl.Series) and cells.dtype.is_nested():
+            columns.append(cells.alias(name))
+        elif type(next(filterfalse(is_gap, cells), None)) in (*PLAIN, np.ndarray):
             lists = [as_series(list(listed(cell)), "") for cell in cells]
             columns.append(pl.Series(name, lists))
         else:
