@@ -235,11 +235,18 @@ def test_the_one_pass_over_a_large_table(columns, change, order, compiled, monke
         one.fit(X, y)
 
 
+@pytest.mark.parametrize("late", ["c", None])
+def test_a_category_that_comes_late_in_a_long_table_has_a_term(late):
+    X = pl.DataFrame({"kind": ["a", "b"] * 3000 + [late] * 2})
+    model = ck.LinearRegression().fit(X, [1.0, 2.0] * 3000 + [6.0, 8.0])
+    assert_allclose(model.predict(X[-4:]), [1, 2, 7, 7])
+
+
 def test_the_kernel_of_sums(tier):
     X, y = np.random.default_rng(0).integers(-9, 9, (2, 70, 9)).astype(float)
     sums, low, high = np.zeros((16, 16)), np.full(16, np.inf), np.full(16, -np.inf)
     cells, y, room = np.append(X, np.zeros(16)), y[:, 0].copy(), np.zeros((64, 16))
-    add_rows.tier(0)(cells, 9, y, np.ones(17), room, sums, low, high)
+    add_rows.tier(0)(cells, 0, 9, y, np.ones(17), room, sums, low, high)
     A = np.c_[X - 1, y - 1, np.ones(70)]
     assert (np.tril(sums[:11, :11]) == np.tril(A.T @ A)).all()
     assert (low[:9] == X.min(axis=0)).all() and (high[:9] == X.max(axis=0)).all()

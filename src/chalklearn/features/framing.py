@@ -11,6 +11,8 @@ from chalklearn.features.terms import Terms
 from chalklearn.table.intake import Array
 from chalklearn.table.schema import Schema
 
+FIRST_ROWS = 4_096
+
 
 def learn_terms(
     schema: Schema,
@@ -25,14 +27,24 @@ def learn_terms(
     degree 1 the `fill`, if that is given.
     """
     schema.refuse_infinite(matrix)
-    scaling, levels = Scaling.learn(matrix, True, weight), {}
-    for j, column in enumerate(schema.columns):
-        if column.kind == "categorical":
-            codes = np.fmin(matrix[:, j], len(column.categories)).astype(np.int64)
-            levels[j] = np.bincount(codes).nonzero()[0]
+    scaling = Scaling.learn(matrix, True, weight)
+    levels = {
+        j: _levels(matrix[:, j], len(column.categories), scaling.gaps[j] > 0)
+        for j, column in enumerate(schema.columns)
+        if column.kind == "categorical"
+    }
     fill = scaling.mean if fill is None or degree == 1 else fill
     scales = frame(schema, scaling.mean, scaling.spread, scaling.varies)
     return framed_terms(schema, levels, degree, limit, *scales, fill, scaling.gaps, has_gap_terms)
+
+
+def _levels(cells: Array, count: int, has_gaps: bool) -> Array:
+    """The codes that occur, where a gap's is `count`. The first rows often have them all."""
+    for some in (cells[:FIRST_ROWS], cells):
+        levels = np.bincount(np.fmin(some, count).astype(np.int64)).nonzero()[0]
+        if len(levels) == count + has_gaps or len(some) == len(cells):
+            break
+    return levels
 
 
 def frame(schema: Schema, middle: Array, spread: Array, varies: Array) -> tuple[Array, Array]:

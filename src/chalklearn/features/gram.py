@@ -29,7 +29,6 @@ from chalklearn.features.ranges import Ranges
 from chalklearn.features.terms import Terms
 from chalklearn.features.wide import is_wide
 from chalklearn.language import ChalkError, say
-from chalklearn.progress import progress
 from chalklearn.table.intake import Array
 from chalklearn.table.rows import Rows
 
@@ -77,10 +76,7 @@ def _in_tasks(
     step = max(TASK_CELLS // (size * stretches[0].stop), 1) * max(size // 256, 1) ** 2
     tasks = [stretches[at : at + step] for at in range(0, len(stretches), step)]
     task = say("features.summing") if len(tasks) > 8 else None
-    found = workers.map(job, tasks, task)
-    if task:
-        progress(task, 1.0)
-    return found
+    return workers.map(job, tasks, task)
 
 
 def _sums(terms: Terms, rows: Rows, y_origin: float, workers: Workers) -> tuple[Array, Ranges]:
@@ -143,24 +139,18 @@ def plain_factor(
     job, lanes = add_rows.tier(0), padded(columns)
     origin = np.concatenate([terms.origin, np.zeros(lanes - columns), [y_origin]])
     step, last = TASK_CELLS // 2 // columns + 1, count - lanes
+    pitch = 0 if rows.matrix.flags.c_contiguous else count
+    flat = rows.matrix.ravel("F" if pitch else "C")
 
     def products(part: slice) -> tuple[Array, Array, Array]:
         breadth = padded(columns + 1 + LINES)
         sums, block = _aligned(breadth, breadth), _aligned(HEIGHT, breadth)
         low, high = np.full(lanes, np.inf), np.full(lanes, -np.inf)
-        pieces = [part]
-        if not rows.matrix.flags.c_contiguous:
-            pieces = [
-                slice(at, min(at + 1024, part.stop)) for at in range(part.start, part.stop, 1024)
-            ]
-        for piece in pieces:
-            cells = rows.matrix[piece.start : piece.stop + lanes].ravel()
-            cells = np.append(cells, np.zeros(lanes)) if piece.stop > last else cells.view()
-            target = y[piece].view()
-            cells.flags.writeable = target.flags.writeable = (
-                False  # one kind of array to compile for
-            )
-            job(cells, columns, target, origin, block, sums, low, high)
+        cells, target = flat[part.start * (1 if pitch else columns) :], y[part]
+        if part.stop > last and not pitch:
+            cells = np.append(cells, np.zeros(lanes))
+        cells.flags.writeable = target.flags.writeable = False  # one kind of array to compile for
+        job(cells, pitch, columns, target, origin, block, sums, low, high)
         return sums[: columns + 2, : columns + 2], low[:columns], high[:columns]
 
     parts = [slice(at, min(at + step, last)) for at in range(0, last, step)]

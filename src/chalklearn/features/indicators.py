@@ -34,23 +34,25 @@ class Indicators:
         self.lookup[self._zeros[self.owners] + items.codes[self.places]] = self.places
         self._unseen = np.flatnonzero(self.lookup == UNSEEN)
         self._unseen_owners = np.searchsorted(self._zeros, self._unseen, "right") - 1
+        self._own_codes = items.codes[self.places, None].astype(np.int32)
+        self._unseen_codes = (self._unseen - self._zeros[self._unseen_owners])[:, None].astype(
+            np.int32
+        )
         self._numbers = np.flatnonzero(self._counts == 0)
 
     def slots(self, matrix: Array) -> Array:
         """Rows × `columns`."""
-        cells = matrix.T[self.columns].T
-        if len(self._numbers):
-            cells[:, self._numbers] = cells[:, self._numbers] * 0 - 1
-        return np.fmin(cells, self._counts, out=cells).astype(np.int64) + self._zeros
+        return self._codes(matrix).T + self._zeros
 
     def write(self, matrix: Array, means: Array, out: Array) -> None:
-        """`out` is zeros in Fortran order, with two spare last columns for 1s that have no term."""
-        found = self.lookup[self.slots(matrix)]
-        out.T.reshape(-1)[found.T * len(out) + np.arange(len(out))] = 1
-        if out[:, UNSEEN].any():
-            for owner in np.flatnonzero((found == UNSEEN).any(axis=0)):
-                places = self.places[self.owners == owner]
-                out[np.ix_(found[:, owner] == UNSEEN, places)] = means[places]
+        """Into their `places` of `out`, which is in Fortran order."""
+        codes = self._codes(matrix)
+        out.T[self.places] = codes[self.owners] == self._own_codes
+        is_unseen = codes[self._unseen_owners] == self._unseen_codes
+        for owner in np.unique(self._unseen_owners[is_unseen.any(axis=1)]):
+            rows = is_unseen[self._unseen_owners == owner].any(axis=0)
+            places = self.places[self.owners == owner]
+            out[np.ix_(rows, places)] = means[places]
 
     def effects(self, weights: Array, means: Array) -> Array:
         """What each slot adds to a sum with these weights."""
@@ -68,3 +70,10 @@ class Indicators:
         has_term = found >= 0
         places, ends = found[has_term], np.append(0, has_term.sum(axis=1).cumsum())
         return csr_array((np.ones(len(places)), places, ends), (len(matrix), terms))
+
+    def _codes(self, matrix: Array) -> Array:
+        """`columns` × rows."""
+        cells = matrix.T[self.columns]
+        if len(self._numbers):
+            cells[self._numbers] = cells[self._numbers] * 0 - 1
+        return np.fmin(cells, self._counts[:, None], out=cells).astype(np.int32)

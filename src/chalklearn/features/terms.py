@@ -123,8 +123,7 @@ class Terms:
     def dense(self, matrix: Array, spare: int = 0) -> Array:
         """Rows × kept terms, in Fortran order, with `spare` more columns left unset."""
         items, (places, columns) = self.items, self.numbers
-        size = len(self) + spare
-        out = (np.zeros if self.indicators else np.empty)((len(matrix), size + 2), order="F")
+        out = np.empty((len(matrix), len(self) + spare), order="F")
         with np.errstate(over="ignore", invalid="ignore"):
             if self._is_whole:
                 out[:, items.has_constant : len(self)] = matrix
@@ -139,7 +138,7 @@ class Terms:
             if self.indicators:
                 self.indicators.write(matrix, self.means, out)
         out[:, : items.has_constant] = 1
-        return out[:, :size]
+        return out
 
     def project(self, matrix: Array, weights: Array) -> Array:
         """`dense(matrix) @ weights`, without holding the terms of more than a block of rows."""

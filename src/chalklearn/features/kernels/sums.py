@@ -10,6 +10,7 @@ LINES = 6  # as many as AVX2's registers hold
 @Kernel
 def add_rows(
     cells: Array,
+    pitch: int,
     columns: int,
     y: Array,
     origin: Array,
@@ -21,26 +22,48 @@ def add_rows(
     """Adds the products of [x − origin, y − its origin, 1] to the lower triangle of `sums`, and
     widens the ranges. `origin` has one for each column, and last that of y.
 
-    `cells` is the flat matrix, with room to read a whole number of lanes from each row: what is
-    read beyond a row's end is never used. `block` is room for some rows, as wide as `sums`,
-    which has LINES − 1 lines to spare.
+    `cells` is the flat matrix. In column order, its columns start `pitch` apart. In row order
+    `pitch` is 0, and there is room to read a whole number of lanes from each row: what is read
+    beyond a row's end is never used. `block` is room for some rows, as wide as `sums`, which has
+    LINES − 1 lines to spare.
     """
     (height, breadth), flat = block.shape, block.reshape(block.size)
-    count = width(low, len(low))
     for start in range(0, len(y), height):
         rows = min(height, len(y) - start)
-        for at in range(0, len(low), count):
-            least, most = load(low, at, count), load(high, at, count)
-            shift = load(origin, at, count)
-            for i in range(rows):
-                x = load(cells, (start + i) * columns + at, count)
-                least, most = smaller(x, least), larger(x, most)
-                store(flat, i * breadth + at, x - shift)
-            store(low, at, least)
-            store(high, at, most)
+        if pitch:
+            _turn(cells[start:], pitch, columns, block[:rows])
+            _shift(flat, breadth, origin, block[:rows], low, high)
+        else:
+            _shift(cells[start * columns :], columns, origin, block[:rows], low, high)
         for i in range(rows):
             block[i, columns], block[i, columns + 1] = y[start + i] - origin[-1], 1.0
-        _add_products(block[:rows], columns + 2, sums, cells, (start + rows) * columns)
+        ahead = 0 if pitch else (start + rows) * columns
+        _add_products(block[:rows], columns + 2, sums, cells, ahead)
+
+
+@inlined
+def _turn(cells: Array, pitch: int, columns: int, block: Array) -> None:
+    """Copies the top of each column into `block`, and fetches the cells for the next block."""
+    for j in range(columns):
+        for i in range(0, len(block), 8):
+            prefetch(cells, j * pitch + len(block) + i)
+        for i in range(len(block)):
+            block[unsigned(i), unsigned(j)] = cells[unsigned(j * pitch + i)]
+
+
+@inlined
+def _shift(cells: Array, step: int, origin: Array, block: Array, low: Array, high: Array) -> None:
+    """Writes x − origin into `block`, from rows that start `step` apart, and widens the ranges."""
+    count = width(low, len(low))
+    for at in range(0, len(low), count):
+        least, most = load(low, at, count), load(high, at, count)
+        shift = load(origin, at, count)
+        for i in range(len(block)):
+            x = load(cells, i * step + at, count)
+            least, most = smaller(x, least), larger(x, most)
+            store(block[unsigned(i)], at, x - shift)
+        store(low, at, least)
+        store(high, at, most)
 
 
 @inlined
