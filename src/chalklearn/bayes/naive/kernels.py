@@ -72,7 +72,7 @@ def add_rows(
             elif cell == cell:
                 odd += 1
         for c in range(len(numeric)):
-            x = float(row[unsigned(numeric[c])]) * scale[c]
+            x = float(row[unsigned(numeric[c] if len(categorical) else c)]) * scale[c]
             line[c] = x
             odd += abs(x) == math.inf
         if w > 0:
