@@ -5,7 +5,7 @@ from itertools import combinations, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from chalklearn.features.listing import CONSTANT, Term
 from chalklearn.features.terms import Terms
@@ -78,8 +78,8 @@ def examine(terms: Terms, weights: Array, rows: Rows) -> Evidence:
         rows = rows.take(np.union1d(np.arange(most) * count // most, worst))
     count, cells = len(rows.target), terms.dense(rows.matrix)
     roots = np.ones(count) if rows.weight is None else np.sqrt(rows.weight / rows.weight.max())
-    left, sizes, _ = np.linalg.svd(cells * roots[:, None], full_matrices=False)
-    basis = left[:, sizes > 1e-13 * sizes[0]]
+    basis, upper, _ = linalg.qr(cells * roots[:, None], mode="economic", pivoting=True)
+    basis = basis[:, np.abs(upper.diagonal()) > 1e-13 * abs(upper[0, 0])]
     y = (rows.target - np.average(rows.target, weights=roots**2) * terms.has_constant) * roots
     y = y / (np.abs(y).max() or 1)
     errors = y - basis @ (basis.T @ y)

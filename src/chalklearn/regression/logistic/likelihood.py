@@ -16,7 +16,7 @@ from chalklearn.table.intake import Array
 
 MOST_SHARES = 16  # of a pass. They are the same for any number of threads, and so is their sum.
 SHARED_CELLS = 2**22  # that the shares' Hessians may take together
-PANEL_LINES, PRODUCT_LINES = 48, 192
+PANEL_LINES, PRODUCT_LINES = 32, 192
 USUAL_PASSES = 8
 PIECE_SCORES = 2**14
 
