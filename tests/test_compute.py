@@ -15,6 +15,7 @@ import pytest
 
 import chalklearn as ck
 from chalklearn import compute
+from chalklearn.language import say
 from chalklearn.progress import Listener, listening
 from chalklearn.trees import merging, sorting
 from chalklearn.trees.kernels.layout import cells_of
@@ -147,6 +148,22 @@ def test_long_work_reports_progress_and_can_be_cancelled(compiled):
 
     with listening(Impatient()), pytest.raises(KeyboardInterrupt):
         leaves()
+
+
+def test_progress_ends_even_if_another_thread_does_all_the_work(monkeypatch):
+    class Watcher(Listener):
+        def progress(self, task, done):
+            seen.append(done)
+
+    def submit_and_wait(self, work):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(work, None)
+
+    seen = []
+    monkeypatch.setattr(compute.Workers, "_submit", submit_and_wait)
+    with listening(Watcher()), compute.Workers(2) as workers:
+        assert workers.map(abs, [-1, -2, -3], say("trees.growing")) == [1, 2, 3]
+    assert seen == [1.0]
 
 
 def test_a_damaged_cache_is_made_again(tmp_path):
