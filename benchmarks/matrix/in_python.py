@@ -11,6 +11,8 @@ from cells import Cell, race
 import chalklearn as ck
 
 WORSE = 0.05  # in accuracy or R², on at least 400 new rows
+APART = 0.02  # standard deviations of the target
+UNLIKE = 0.005  # of the rows' classes
 
 
 def columns_of(X):
@@ -21,6 +23,14 @@ def columns_of(X):
         name for name in X.columns if "str" in str(X[name].dtype).lower() or X[name].dtype == object
     ]
     return [name for name in X.columns if name not in text], text
+
+
+def check_equal(model, peer, rows, task):
+    ours, theirs = model.predict(rows), peer.predict(rows)
+    if task == "classify":
+        assert np.mean(ours != theirs) <= UNLIKE, f"{np.mean(ours != theirs):.1%} differ"
+    else:
+        np.testing.assert_allclose(ours, theirs, rtol=0, atol=APART)
 
 
 def cells(table, learner, pair, door, wanted):
@@ -40,6 +50,8 @@ def cells(table, learner, pair, door, wanted):
     yield from cell("fit", lambda: model.fit(*given), lambda: peer.fit(*given))
     if peer and not wanted("fit"):
         peer.fit(*given)
+    if peer and pair.agrees and door == "array" and len(X) >= 400:
+        check_equal(model, peer, new if pair.agrees == "new" else X, pair.task)
     remark = ""
     if peer and pair.is_supervised and len(new) >= 400 and wanted("predict"):
         ours, theirs = model.score(new, new_y), peer.score(new, new_y)

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 
 class Pair(NamedTuple):
-    """`command` is its `--model`. A peer takes categories as `codes`, or else as indicators."""
+    """`command` is its `--model`. A peer takes categories as `codes`, or else as indicators.
+
+    `agrees` says on which rows of a standardised array the two must predict alike.
+    """
 
     ours: str
     task: str
@@ -19,6 +22,7 @@ class Pair(NamedTuple):
     most_rows: int = 500_000
     most_new: int = 100_000
     is_supervised: bool = True
+    agrees: str | None = "new"
 
     def model(self):
         import chalklearn as ck
@@ -52,17 +56,19 @@ class Pair(NamedTuple):
         return make_pipeline(encoder, model)
 
 
-_tree = partial(Pair, codes=True)
+_tree = partial(Pair, codes=True, agrees="training")  # the peer breaks ties at random
 _ENTROPY = {"criterion": "entropy"}
 _NETWORK = {"hidden_layer_sizes": (32,), "max_iter": 5, "early_stopping": False}
 _NETWORK |= {"learning_rate_init": 0.001, "random_state": 0}
 _near = partial(Pair, command="knn", settings={"n_neighbors": 5}, most_new=2_000)
 _svm = partial(Pair, command="svm", most_rows=10_000, most_new=2_000)
-_bp = partial(Pair, command="bp", settings=_NETWORK)
+_bp = partial(Pair, command="bp", settings=_NETWORK, agrees=None)
 
 PAIRS = {
     "ID3": _tree("ID3Classifier", "classify", "tree.DecisionTreeClassifier", {}, _ENTROPY, "id3"),
-    "C4.5": _tree("C45Classifier", "classify", "tree.DecisionTreeClassifier", {}, _ENTROPY, "c45"),
+    "C4.5": _tree(
+        "C45Classifier", "classify", "tree.DecisionTreeClassifier", {}, _ENTROPY, "c45", agrees=None
+    ),
     "CART": _tree("CARTClassifier", "classify", "tree.DecisionTreeClassifier", command="cart"),
     "CART-R": _tree("CARTRegressor", "regress", "tree.DecisionTreeRegressor", command="cart"),
     "kNN": _near("KNNClassifier", "classify", "neighbors.KNeighborsClassifier"),
@@ -90,6 +96,7 @@ PAIRS = {
         "cluster.KMeans",
         {"n_clusters": 5, "n_init": 1, "random_state": 0},
         is_supervised=False,
+        agrees=None,
     ),
     "Curve": Pair(
         "CurveFit", "regress", settings={"formula": "a*exp(b*x0) + c*x1"}, command="curve"
