@@ -176,3 +176,29 @@ def test_a_file_over_the_limit_is_not_called_damaged(saved, limit, monkeypatch):
     monkeypatch.setattr(f"chalklearn.workflow.model_file.{limit}", 100)
     with pytest.raises(ck.ChalkError, match="too large"):
         ck.load(saved)
+
+
+@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_MANIFEST_BYTES"])
+@pytest.mark.parametrize("over", [0, 1])
+def test_whatever_is_saved_opens(saved, limit, over, monkeypatch):
+    model, before = ck.load(saved), saved.read_bytes()
+    with zipfile.ZipFile(saved) as archive:
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+    size = sum(sizes.values()) if limit == "MOST_BYTES" else sizes["model.json"]
+    monkeypatch.setattr(f"chalklearn.workflow.model_file.{limit}", size - over)
+    if over:
+        with pytest.raises(ck.ChalkError, match="would not fit"):
+            ck.save(model, saved)
+        assert saved.read_bytes() == before
+    else:
+        ck.save(model, saved)
+        assert str(ck.load(saved).describe()) == str(model.describe())
+
+
+def test_a_tree_of_many_classes_is_a_small_file(tmp_path):
+    X, y = np.arange(1_000.0)[:, None], np.random.default_rng(0).integers(200, size=1_000)
+    model = ck.CARTClassifier().fit(X, y)
+    ck.save(model, path := tmp_path / "tree.chalk")
+    with zipfile.ZipFile(path) as archive:
+        assert path.stat().st_size < sum(member.file_size for member in archive.infolist()) / 5
+    assert np.array_equal(ck.load(path).predict_proba(X), model.predict_proba(X))
