@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from chalklearn.compute.lanes import padded
 from chalklearn.features.design import Design
@@ -23,7 +24,7 @@ class Wiring:
     def __init__(self, design: Design) -> None:
         self.design, self.units = design, units_of(design)
         self.width, count = 1 + len(design.terms), len(design.numeric)
-        # A gap that training never had has no unit. It sets the 1, which is set already.
+        # A gap that training never had has no unit. It stands at the 1, and adds nothing.
         self._of_place = np.zeros(count + design.code_counts.sum(), np.int32)
         self._of_place[[term.place for term in design.terms]] = np.arange(1, self.width)
         self._firsts = count + np.cumsum(design.code_counts) - design.code_counts
@@ -33,18 +34,29 @@ class Wiring:
         """Rows × categorical columns: the units that are 1."""
         return self._of_place[self.design.codes(matrix).astype(np.int32) + self._firsts]
 
-    def inputs(self, matrix: Array, rows: int) -> Array:
-        """Rows × units, with padding after the matrix's own rows."""
-        design, count = self.design, len(matrix)
-        numbers = np.ones((rows, len(self.numeric)))
-        if len(design.categorical):
-            design.write_numbers(matrix, numbers[:count, 1:])
-            return self.written_out(numbers, self.ones(matrix))
-        cells = frozen(np.ascontiguousarray(matrix))
-        job = standardise.tier(cells.size * NUMPY_SECONDS)
-        if not (job.is_compiled and job(cells, self.units, numbers, 0, count)):
-            design.write_numbers(matrix, numbers[:count, 1:])
-        return numbers
+    def numbers(self, matrix: Array, blocks: int, height: int) -> Array:
+        """Blocks × rows × the `numeric` units, with padding after the matrix's own rows."""
+        numbers, is_written = np.ones((blocks * height, len(self.numeric))), False
+        if not len(self.design.categorical):
+            cells = frozen(np.ascontiguousarray(matrix))
+            job = standardise.tier(cells.size * NUMPY_SECONDS)
+            is_written = job.is_compiled and job(cells, self.units, numbers, 0, len(matrix))
+        if not is_written:
+            self.design.write_numbers(matrix, numbers[: len(matrix), 1:])
+        return numbers.reshape(blocks, height, -1)
+
+    def picked(self, matrix: Array, blocks: int, height: int, weights: Array) -> Array:
+        """Blocks × units of layer 1 × rows: the sum of the `weights` from each row's categories.
+
+        Multiplying by all the 0s of the other categories would take far longer.
+        """
+        if not len(self.design.categorical):
+            return np.empty((0, 0, 0))
+        ones, rows = self.ones(matrix), blocks * height
+        starts = np.arange(rows + 1, dtype=np.int32).clip(0, len(ones)) * ones.shape[1]
+        cells = (ones.ravel() > 0) * 1.0, ones.ravel(), starts
+        sums = sparse.csr_array(cells, (rows, self.width)) @ weights
+        return np.ascontiguousarray(sums.reshape(blocks, height, -1).swapaxes(1, 2))
 
     def written_out(self, numbers: Array, ones: Array) -> Array:
         inputs = np.zeros((len(numbers), self.width), numbers.dtype)
@@ -89,7 +101,7 @@ class Blocks:
         used = starts < ends
         self.starts, self.ends, self.of_batch = starts[used], ends[used], batches[used]
         self.keeps = (parts[used] > 0) * 1.0
-        self.step = blocks_at_once(net, self.height)
+        self.step = blocks_at_once(net, self.height, int(net.sizes[0]))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -104,8 +116,9 @@ class Blocks:
         return np.minimum(places, self.count - 1), places < self.ends[span, None]
 
 
-def blocks_at_once(net: Net, height: int) -> int:
-    cells, weights = int(net.sizes[0] + net.sizes[-1]), int(net.starts[-1])
+def blocks_at_once(net: Net, height: int, inputs: int) -> int:
+    """`inputs` counts the cells that are made ready for each row."""
+    cells, weights = inputs + int(net.sizes[-1]), int(net.starts[-1])
     return min(max(min(STRETCH_CELLS // cells, STRETCH_WORK // weights) // height, 1), MOST_BLOCKS)
 
 

@@ -14,7 +14,7 @@ from chalklearn.features.design import Design
 from chalklearn.features.stored import take
 from chalklearn.language import say
 from chalklearn.neural.bp.feeding import HEIGHT, Wiring, blocks_at_once
-from chalklearn.neural.bp.kernels import IDENTITY, LOGISTIC, RELU, Net, Room, answer
+from chalklearn.neural.bp.kernels import IDENTITY, LOGISTIC, RELU, Net, Room, answer, into
 from chalklearn.neural.bp.network import empty_net, output_function, room_for
 from chalklearn.neural.bp.training import SECONDS_PER_CELL, SECONDS_PER_LAYER, Recipe
 from chalklearn.table.heading import Heading
@@ -61,16 +61,22 @@ class Fitted:
         job = answer.tier(
             blocks * (SECONDS_PER_LAYER * len(net.lines) + height * self._row_seconds)
         )
-        step = height * min(blocks_at_once(net, height), PIECE // HEIGHT)
+        wiring, weights = self._wiring, into(net.weights, net, 1)
+        from_numbers, cells = weights, matrix.shape[1]
+        if len(self.design.categorical):
+            from_numbers, cells = weights[wiring.numeric], cells + weights.shape[1]
+        step = height * min(blocks_at_once(net, height, cells), PIECE // HEIGHT)
 
         def work(first: int) -> None:
             scratch = room or room_for(net, height)
             for at in range(first, min(first + piece, size), step):
                 rows = matrix[at : at + step]
-                answers = np.empty((-(-len(rows) // height), net.sizes[-1], height))
-                inputs = self._wiring.inputs(rows, len(answers) * height)
-                job(inputs.reshape(len(answers), height, -1), net, scratch, answers)
-                found[at : at + step] = answers.swapaxes(1, 2).reshape(len(inputs), -1)[: len(rows)]
+                count, units = -(-len(rows) // height), found.shape[1]
+                numbers = wiring.numbers(rows, count, height)
+                picked = wiring.picked(rows, count, height, weights)
+                answers = np.empty((count, units, height))
+                job(numbers, from_numbers, picked, net, scratch, answers)
+                found[at : at + step] = answers.swapaxes(1, 2).reshape(-1, units)[: len(rows)]
 
         piece = PIECE // step * step
         with one_blas_thread() if size * net.starts[-1] > THREADED_PRODUCT else nullcontext():

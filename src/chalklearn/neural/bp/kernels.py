@@ -70,7 +70,7 @@ class Stretch(NamedTuple):
 def train(stretch: Stretch, net: Net, room: Room, rule: Rule, learns: bool) -> None:
     """Measures each row's loss, and if it `learns`, takes a step at the end of each batch."""
     for b in range(len(stretch.inputs)):
-        _forward(stretch.inputs[b], net, room)
+        _forward(stretch.inputs[b], into(net.weights, net, 1), 0.0, net, room)
         _output_errors(stretch, b, net, room)
         if learns:
             _backward(stretch.inputs[b], net, room, rule.downhill, float(stretch.keeps[b]))
@@ -79,10 +79,18 @@ def train(stretch: Stretch, net: Net, room: Room, rule: Rule, learns: bool) -> N
 
 
 @Kernel
-def answer(inputs: Array, net: Net, room: Room, answers: Array) -> None:
-    """Writes the output units into `answers`, blocks × units × rows."""
-    for b in range(len(inputs)):
-        _forward(inputs[b], net, room)
+def answer(
+    numbers: Array, first: Array, picked: Array, net: Net, room: Room, answers: Array
+) -> None:
+    """Writes the output units into `answers`, blocks × units × rows.
+
+    `first` has the weights from the `numbers`. What any categories add to layer 1 is in `picked`,
+    which is also blocks × units × rows.
+    """
+    for b in range(len(numbers)):
+        if len(picked):
+            _activate(_flat(picked[b]), _flat(_units(room.nets, net, 1)), IDENTITY)
+        _forward(numbers[b], first, 1.0 if len(picked) else 0.0, net, room)
         outputs = _flat(_units(room.outputs, net, len(net.lines)))
         _activate(outputs, _flat(answers[b]), IDENTITY)
 
@@ -111,13 +119,15 @@ def _flat(matrix: Array) -> Array:
 
 
 @helper
-def _forward(block: Array, net: Net, room: Room) -> None:
-    """netⱼ = θⱼ + Σ wᵢⱼ·oᵢ and oⱼ = f(netⱼ), layer by layer."""
+def _forward(block: Array, first: Array, keep: float, net: Net, room: Room) -> None:
+    """netⱼ = θⱼ + Σ wᵢⱼ·oᵢ and oⱼ = f(netⱼ), layer by layer. `first` has the weights from the
+    block's columns. If `keep` is 1, layer 1 adds to the net inputs that it has.
+    """
     last = len(net.lines)
     for k in range(1, last + 1):
         nets, outputs = _units(room.nets, net, k), _units(room.outputs, net, k)
         if k == 1:
-            multiply(into(net.weights, net, k).T, block.T, nets, 0.0)
+            multiply(first.T, block.T, nets, keep)
         else:
             multiply(into(net.weights, net, k).T, _with_ones(room.outputs, net, k - 1), nets, 0.0)
         if k == last and net.output == SOFTMAX:
