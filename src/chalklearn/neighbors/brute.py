@@ -32,7 +32,8 @@ class Brute:
     def search(self, search: Search, crew: Crew, advance: Callable[[float], None]) -> int:
         """Fills `search.found`, and returns the number of exact distances that it took."""
         (queries, columns), count = search.sketches.shape, len(self.order)
-        block = min(BLOCK, -(-queries // (crew.count * GROUP)) * GROUP)
+        blocks = -(-queries // (crew.count * BLOCK)) * crew.count  # as many for each thread
+        block = -(-queries // (blocks * GROUP)) * GROUP
         is_quick = search.space.power in QUICK_POWERS
         step = -(-CALL_CELLS // (block * (columns + 8) * (1 if is_quick else 32)) // TILE) * TILE
         screen = self._screen(search, crew)

@@ -1,12 +1,14 @@
 """Giving each row to its nearest centre, and what can be added up from that."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from chalklearn.compute import Workers
 from chalklearn.discovery.kmeans.coded import Coded
 from chalklearn.table.intake import Array
 
@@ -73,15 +75,16 @@ class Assigner:
 
     labels: Array
 
-    def __init__(self, points: Any, weight: Array | None) -> None:
-        self.points, self.weight = points, weight
+    def __init__(self, points: Any, weight: Array | None, workers: Workers | None = None) -> None:
+        self.points, self.weight, self._workers = points, weight, workers or Workers(1)
 
     def fresh(self) -> Self:
         """The same points, for another start, perhaps on another thread."""
         return type(self)(self.points, self.weight)
 
     def assign(self, centres: Array) -> Array:
-        found = [nearest(squares) for squares in self._squares(centres)]
+        squares = self._squares(centres)
+        found = self._workers.map(lambda rows: nearest(squares(rows)), self._blocks(len(centres)))
         self.labels = np.concatenate([np.empty(0, np.int32), *found], dtype=np.int32)
         return self.labels
 
@@ -105,16 +108,15 @@ class Assigner:
         weighted = squares if self.weight is None else squares * self.weight
         return np.bincount(labels, weighted, len(centres)), farthest, reach
 
-    def _squares(self, centres: Array) -> Iterator[Array]:
-        return (squared_distances(centres, self.points[at]) for at in self._blocks(len(centres)))
+    def _squares(self, centres: Array) -> Callable[[slice], Array]:
+        return lambda rows: squared_distances(centres, self.points[rows])
 
     def _sums(self, count: int) -> Array:
-        weight, width = self.weight, self.points.shape[1]
-        sums, places = np.zeros(count * width), np.arange(count * width).reshape(count, width)
-        for rows in self._blocks(width):
-            cells = self.points[rows] if weight is None else self.points[rows] * weight[rows, None]
-            sums += np.bincount(places.take(self.labels[rows], 0).ravel(), cells.ravel(), len(sums))
-        return sums.reshape(count, width)
+        """The points, multiplied by a matrix with each one's weight in its cluster's line."""
+        size = len(self.points)
+        weight = np.ones(size) if self.weight is None else self.weight
+        cells = weight, self.labels, np.arange(size + 1, dtype=np.int32)
+        return np.asarray(sparse.csc_array(cells, (count, size)) @ self.points)
 
     def _own_squares(self, centres: Array) -> Array:
         squares = np.empty(len(self.points))
@@ -131,9 +133,9 @@ class Assigner:
 class CodedAssigner(Assigner):
     points: Coded
 
-    def _squares(self, centres: Array) -> Iterator[Array]:
-        costs, blocks = self.points.costs(centres), self._blocks(len(centres))
-        return (self.points.take(rows).squares(centres, costs) for rows in blocks)
+    def _squares(self, centres: Array) -> Callable[[slice], Array]:
+        costs = self.points.costs(centres)
+        return lambda rows: self.points.take(rows).squares(centres, costs)
 
     def _sums(self, count: int) -> Array:
         return self.points.sums(self.labels, self.weight, count)

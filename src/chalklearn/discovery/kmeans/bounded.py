@@ -26,8 +26,8 @@ class Bounded(Assigner):
     """
 
     def __init__(self, rows: Tiled, middle: Array, factor: float, workers: Workers) -> None:
-        super().__init__(rows.points, rows.weight if len(rows.weight) else None)
-        self._rows, self._middle, self._factor, self._workers = rows, middle, factor, workers
+        super().__init__(rows.points, rows.weight if len(rows.weight) else None, workers)
+        self._rows, self._middle, self._factor = rows, middle, factor
         self._summed = 0  # clusters whose sums can be carried into the next round
         self._follow, self._advance = follow.tier(np.inf), kernels.advance.tier(np.inf)
 
@@ -147,8 +147,8 @@ def assigner(
 ) -> Assigner:
     """The way that suits about so many `rounds` with `count` centres."""
     if isinstance(points, Coded):
-        return CodedAssigner(points, weight)
+        return CodedAssigner(points, weight, workers)
     size, width = points.shape
     if size and compiled(kernels.advance, size, rounds * _seconds(size, width, count)):
         return Bounded.of(space, points, weight, workers)
-    return Assigner(points, weight)
+    return Assigner(points, weight, workers)

@@ -25,7 +25,7 @@ def offer(search: Search, query: int, row: int) -> None:
     last = unsigned(len(rows) - 1)
     while row >= 0 and (far < distances[last] or (far == distances[last] and row < rows[last])):
         if len(rows) > LISTED:
-            _sink(distances, rows, len(rows), far, row)
+            _sink(distances, rows, far, row)
         else:
             place = len(rows) - 1
             while place > 0:
@@ -39,13 +39,13 @@ def offer(search: Search, query: int, row: int) -> None:
 
 
 @helper
-def _sink(distances: Array, rows: Array, size: int, far: float, row: int) -> None:
-    """Puts a row in place of the root, in the heap of the last `size` places. Counting from the
-    end, place p is no nearer than places 2p and 2p + 1.
+def _sink(distances: Array, rows: Array, far: float, row: int) -> None:
+    """Puts a row in place of the heap's root. Counting from the end, place p is no nearer than
+    places 2p and 2p + 1.
     """
     end, place = len(rows), 1
-    while 2 * place <= size:
-        left, right = unsigned(end - 2 * place), unsigned(end - min(2 * place + 1, size))
+    while 2 * place <= end:
+        left, right = unsigned(end - 2 * place), unsigned(end - min(2 * place + 1, end))
         child = 2 * place + _is_beyond(distances[right], rows[right], distances[left], rows[left])
         at, to = unsigned(end - child), unsigned(end - place)
         if not _is_beyond(distances[at], rows[at], far, row):
