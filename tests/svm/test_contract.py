@@ -2,7 +2,10 @@
 
 import io
 import math
+import os
 import pickle
+import subprocess
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -177,3 +180,13 @@ def test_no_damaged_array_makes_a_model(tmp_path):
                 archive.writestr(member, data)
         with pytest.raises(ck.ChalkError, match="damaged"):
             ck.load(tmp_path / "bad.chalk")
+
+
+def test_a_classroom_regression_needs_no_compiler(tmp_path):
+    code = """
+import sys, numpy as np, chalklearn as ck
+X = np.random.default_rng(0).normal(size=(2000, 9))
+ck.SVMRegressor().fit(X, X[:, 0] * X[:, 1]).predict(X)
+sys.exit("numba" in sys.modules)"""
+    environment = {**os.environ, "CHALKLEARN_CACHE": str(tmp_path), "CHALKLEARN_TIER": ""}
+    assert subprocess.run([sys.executable, "-c", code], env=environment).returncode == 0

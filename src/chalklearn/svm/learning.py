@@ -9,7 +9,7 @@ from chalklearn.compute import Kernel, Workers
 from chalklearn.svm.batches import Batches
 from chalklearn.svm.kernels.duels import advance_each
 from chalklearn.svm.kernels.smo import STEP_SECONDS, advance
-from chalklearn.svm.kernels.tiles import add_sums
+from chalklearn.svm.kernels.tiles import add_sums, fill
 from chalklearn.svm.machines import Machines
 from chalklearn.svm.solver import Inseparable, Solution, solve
 from chalklearn.svm.sums import PYTHON_SECONDS
@@ -17,6 +17,8 @@ from chalklearn.svm.table import Recipe, Table
 from chalklearn.table.intake import Array
 
 MOST_SHOWN = 45  # machines in a full working. More are not solved to every digit.
+REGRESSION_STEPS = 5  # for each row, where two classes take about one
+LONG = 1.0  # seconds of plain SMO. A machine that takes so long has thousands of rows.
 SPREAD = 500  # steps in a job. With fewer it is mostly Python, where threads take turns.
 
 R = TypeVar("R")
@@ -73,6 +75,9 @@ def learn(
     steps = len(table.y) * (contest.classes - 1 if contest.classes > 2 else 1)
     if plan.alone and not settings.similarity.is_linear:
         add_sums.expect(steps * len(table.y) / max(contest.classes, 2) * PYTHON_SECONDS)
+        steps *= 1 if contest.classes else REGRESSION_STEPS
+        if count == 1 and steps * STEP_SECONDS > LONG:
+            _compile_together()
     kernel: Kernel[..., Any] = advance if len(plan.alone) > count / 2 else advance_each
     parts = share_out(some, [*plan.alone, *plan.batches], steps, workers, report, kernel)
     found = parts[0] if len(parts) == 1 else _Part(*map(np.concatenate, zip(*parts, strict=True)))
@@ -90,6 +95,13 @@ def learn(
     intercept = found.intercept[order]
     machines = Machines(table.design, settings.similarity, contest, support, beta, intercept)
     return machines, Outcome(found.steps[order], found.conflict[order], found.converged[order])
+
+
+def _compile_together() -> None:
+    """The time is shared among three kernels, so none would earn the compiler by itself."""
+    kernels: list[Kernel[..., Any]] = [advance, fill, add_sums]
+    for kernel in kernels:
+        kernel.expect(np.inf)
 
 
 def part_of(report: Report, done: int, count: int) -> Report:
