@@ -203,6 +203,20 @@ def test_a_mostly_empty_column_is_not_filled():
     assert ck.discover(pl.DataFrame(columns)).cleaned["comment"].to_list() == columns["comment"]
 
 
+def test_a_mostly_empty_column_still_loses_its_outliers():
+    doses = [*np.linspace(1, 2, 99).tolist(), 9999.0, *[None] * 200]
+    cleaned = ck.discover(noise(300)[1] | {"dose": doses}).cleaned["dose"]
+    assert cleaned.to_list() == [*doses[:99], *[None] * 201]
+
+
+def test_words_that_seldom_repeat_do_not_make_equal_rows_copies():
+    sales = {
+        "product": [f"item {n % 30}" for n in range(50)],
+        "units": [1 + n // 40 for n in range(50)],
+    }
+    assert len(ck.discover(sales).cleaned) == 50
+
+
 def test_a_target_gets_a_tree_and_goes_first():
     table = planted()
     result = ck.discover(table, "LEFT")

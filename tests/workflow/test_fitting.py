@@ -72,6 +72,23 @@ def test_text_that_does_not_repeat_is_an_identifier():
     names = [f"pupil {i}" for i in range(100)]
     assert is_identifier(pl.Series("who", [*names, None, "pupil 1"]))
     assert not is_identifier(pl.Series("who", names * 2))
+    assert is_identifier(pl.Series("comment", [*names[:30], *[None] * 70]))
+    assert not is_identifier(pl.Series("town", [*names[:15], *names[:10]]))
+
+
+def test_names_that_some_people_share_do_not_spoil_the_tree():
+    iris = ck.datasets.load("iris", lang="en")
+    names = [f"pupil {i}" for i in np.random.default_rng(0).permutation(150) % 120]
+    plain, named = (
+        ck.fit_table(it, "species") for it in (iris, iris.with_columns(who=pl.Series(names)))
+    )
+    assert named.summary() == plain.summary() | {"identifiers": ["who"]}
+
+
+@pytest.mark.parametrize(("heading", "typed"), [("工龄\n（年）", "工龄(年)"), ("姓  名", "姓名")])
+def test_a_wrapped_or_padded_heading_is_found_as_it_reads(heading, typed):
+    outcome = ck.fit_table({"x": [1, 2, 8, 9], heading: list("aabb")}, typed)
+    assert outcome.summary()["target"] == heading
 
 
 @pytest.mark.parametrize(
@@ -90,7 +107,7 @@ def test_tasks(values, task):
 
 
 def gives_away(column, target, task):
-    return giveaways([column.alias("x")], target, task) == ["x"]
+    return giveaways(column.to_frame("x"), target, task) == ["x"]
 
 
 @given(st.lists(st.tuples(st.none() | st.integers(0, 3), st.sampled_from("abc")), min_size=2))

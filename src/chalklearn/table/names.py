@@ -1,5 +1,6 @@
 """Finding the columns that a user names."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,7 +13,7 @@ def match_column(typed: str, names: Sequence[str]) -> str | None:
     """The column called `typed`, or the only one that differs in case, width or spacing alone."""
     if typed in names:
         return typed
-    alike = [name for name in names if plain_name(name) == plain_name(typed)]
+    alike = [name for name in names if _closed_up(name) == _closed_up(typed)]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -37,6 +38,12 @@ def literal_name(name: str) -> str:
 def written_name(name: str) -> str:
     """Undoes `literal_name`."""
     return name[:-1] if literal_name(name[:-1]) == name else name
+
+
+@lru_cache(maxsize=2**15)
+def _closed_up(name: str) -> str:
+    """Chinese has no spaces: one beside a character is padding, or where a heading wrapped."""
+    return re.sub(r"(?<=[\u4e00-\u9fff]) | (?=[\u4e00-\u9fff])", "", plain_name(name))
 
 
 @lru_cache(maxsize=2**15)

@@ -7,12 +7,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from chalklearn.estimator import Estimator
 from chalklearn.holdout import fold_rows, split_rows
 from chalklearn.language import ChalkError, listing, say
 from chalklearn.progress import notice, progress, without_notices
-from chalklearn.table.intake import Array
+from chalklearn.table.intake import Array, Source
 from chalklearn.workflow.building import build, copy_for
 from chalklearn.workflow.comparing.comparison import Comparison, compare_on
 from chalklearn.workflow.comparing.planning import Terms
@@ -104,26 +105,30 @@ def _fit(
     estimator: Estimator, model: str, problem: Problem, parts: Parts, seed: int, task_inferred: bool
 ) -> Outcome:
     if not len(parts.validation) and (share := estimator._validation_share()):
-        train, validation = split_rows(problem.strata[parts.train], (1 - share, share), seed)
+        kept, spared = split_rows(problem.strata[parts.train], (1 - share, share), seed)
         how = parts.how if len(parts.test) else say("workflow.scored_by_folds")
         how = listing([how, say("workflow.needs_validation")], "space")
-        parts = Parts(parts.train[train], parts.train[validation], parts.test, how)
+        parts = Parts(parts.train[kept], parts.train[spared], parts.test, how)
     order = np.arange(len(problem.rows))
     if LEARNERS[model].minds_order and _is_sorted_with_repeats(problem):
         order = np.random.RandomState(seed).permutation(order)
         how = listing([parts.how, say("workflow.shuffled")], "space")
         parts = parts._replace(train=_arranged(parts.train, order), how=how)
-    arguments = _validation_arguments(estimator, problem, parts)
-    estimator.fit(*problem.part(parts.train), **arguments)
+    train, validation = problem.part(parts.train), problem.part(parts.validation)
+    arguments = _validation_arguments(estimator, *validation)
+    estimator.fit(*train, **arguments)
     estimator._name_rows(problem.rows[parts.train] + 1)
     others = {
-        name: _trial(estimator, problem, parts.train, rows)
-        for name, rows in (("train", parts.train), ("validation", parts.validation))
+        name: _trial(estimator, problem, parts.train, rows, X)
+        for name, rows, (X, _) in (
+            ("train", parts.train, train),
+            ("validation", parts.validation, validation),
+        )
         if len(rows)
     }
     test: Trial | None
     if len(parts.test):
-        test = _trial(estimator, problem, parts.train, parts.test)
+        test = _trial(estimator, problem, parts.train, parts.test, problem.part(parts.test)[0])
     else:
         test = _cross_validated(estimator, problem, order, seed)
     if test is None:
@@ -175,17 +180,20 @@ def _arranged(rows: Array, order: Array) -> Array:
     return rows[np.argsort(order[rows], kind="stable")]
 
 
-def _validation_arguments(estimator: Estimator, problem: Problem, parts: Parts) -> dict[str, Any]:
+def _validation_arguments(estimator: Estimator, X: Source, y: pl.Series) -> dict[str, Any]:
     """The validation rows, for a learner that makes choices on them."""
-    if not len(parts.validation) or "X_val" not in inspect.signature(estimator.fit).parameters:
+    if not len(y) or "X_val" not in inspect.signature(estimator.fit).parameters:
         return {}
-    return dict(zip(("X_val", "y_val"), problem.part(parts.validation), strict=True))
+    return {"X_val": X, "y_val": y}
 
 
-def _trial(estimator: Estimator, problem: Problem, learned: Array, scored: Array) -> Trial:
+def _trial(
+    estimator: Estimator, problem: Problem, learned: Array, scored: Array, X: Source
+) -> Trial:
+    """`X` has the rows `scored`."""
     truth, labels = problem.coded
     usual = usual_answers(truth[learned], labels, len(scored))
-    return Trial(truth[scored], answers_for(estimator, problem, scored), usual, labels)
+    return Trial(truth[scored], answers_for(estimator, problem, scored, X), usual, labels)
 
 
 def _cross_validated(

@@ -143,9 +143,9 @@ def prepare(
         notices.append(say("workflow.identifiers", names=names))
     if not features:
         raise ChalkError("workflow.only_target", name=target)
-    if leaks := giveaways(map(columns.__getitem__, features), y, task):
-        notices.append(say("workflow.gives_away", names=_names(leaks), target=target))
     X = pl.DataFrame([_settled(columns[name], name in codes) for name in features])
+    if leaks := giveaways(X, y, task):
+        notices.append(say("workflow.gives_away", names=_names(leaks), target=target))
     ranked = {source.names[j] for j in source.ranked}
     ordered = frozenset(j for j, name in enumerate(features) if name in ranked)
     return Problem(source.shape[0], X, ordered, identifiers, rows, y, task, notices)

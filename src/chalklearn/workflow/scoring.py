@@ -10,7 +10,7 @@ import numpy as np
 
 from chalklearn.estimator import Estimator
 from chalklearn.language import Number, Value, percent, say, score
-from chalklearn.table.intake import Array
+from chalklearn.table.intake import Array, Source
 from chalklearn.table.spelling import label_value
 from chalklearn.table.target import encode_classes
 from chalklearn.workflow.preparing import Problem
@@ -79,10 +79,15 @@ class Trial:
         }
 
 
-def answers_for(estimator: Estimator, problem: Problem, rows: Array) -> Array:
-    """Its predictions, coded as the target is. An error that is only rounding is none."""
+def answers_for(
+    estimator: Estimator, problem: Problem, rows: Array, X: Source | None = None
+) -> Array:
+    """Its predictions, coded as the target is. An error that is only rounding is none.
+
+    A caller that has gathered these rows already gives them as `X`.
+    """
     truth, labels = problem.coded
-    answers = estimator.predict(problem.part(rows)[0])
+    answers = estimator.predict(X or problem.part(rows)[0])
     if labels is not None:
         return encode_classes(answers, labels)
     is_exact = np.abs(answers - truth[rows]) <= ROUNDING * max(np.ptp(truth), abs(truth[0]) / 100)

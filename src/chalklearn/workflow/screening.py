@@ -1,7 +1,6 @@
 """Looking over a table before learning: identifiers, the task, and columns that give it away."""
 
 import re
-from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -21,11 +20,12 @@ IDENTIFIER = re.compile(
     r"|.*([编序学工考证单账卡座位籍机户]号|号码|编码)"
 )
 MOST_CODES = 10  # a target of whole numbers with more values than this is a quantity
+FEW_WORDS = 20  # so many categories are plausible, however short the table
 SAMPLE = 2_000
 
 
 def is_identifier(column: pl.Series) -> bool:
-    """All its values differ, and it is text, or whole numbers under an identifier's name."""
+    """Its values seldom repeat, and are text, or whole numbers under an identifier's name."""
     values = identifying_values(column)
     return values is not None and seldom_repeat(column, len(column), len(values), values.n_unique())
 
@@ -41,9 +41,16 @@ def identifying_values(column: pl.Series) -> pl.Series | None:
 
 
 def seldom_repeat(column: pl.Series, rows: int, values: int, distinct: int) -> bool:
-    """Of a column with these counts. In a long one, one repeat in twenty is allowed: real lists
-    have repeated rows.
+    """Of a column with these counts. Text need only differ in most cells, as people's names do: a
+    model could do nothing with it but learn the rows by heart.
     """
+    if not column.dtype.is_numeric() and distinct > max(FEW_WORDS, values / 2):
+        return True
+    return is_key(column, rows, values, distinct)
+
+
+def is_key(column: pl.Series, rows: int, values: int, distinct: int) -> bool:
+    """Whether it tells the rows apart. One repeat in twenty is allowed: real lists have them."""
     is_strict = _unpadded(column.name).startswith("column_") and column.dtype.is_numeric()
     return values >= max(2, rows / 2) and distinct >= values - (0 if is_strict else values // 20)
 
@@ -61,21 +68,19 @@ def infer_task(target: pl.Series) -> Task:
     return "classify" if few or distinct == 2 else "regress"
 
 
-def giveaways(columns: Iterable[pl.Series], target: pl.Series, task: Task) -> list[str]:
+def giveaways(table: pl.DataFrame, target: pl.Series, task: Task) -> list[str]:
     """The columns that alone settle the target in every row."""
     # Nearly every column fails on a few rows already, which spares a pass over all of them.
-    found = list(columns)
-    for stride in dict.fromkeys([max(1, len(target) // SAMPLE), 1]):
-        if found:
-            y = target.gather_every(stride)
-            numbers = y.to_numpy().astype(np.float64) if task == "regress" else None
-            codes = _codes(y)
-            found = [x for x in found if _settles(_every(x, stride), codes, numbers)]
-    return [column.name for column in found]
+    if len(target) > 2 * SAMPLE:
+        rows = np.arange(0, len(target), len(target) // SAMPLE)
+        table = pl.DataFrame([table[name] for name in _settling(table[rows], target[rows], task)])
+    return _settling(table, target, task) if table.width else []
 
 
-def _every(column: pl.Series, stride: int) -> pl.Series:
-    return column if stride == 1 else column.alias("x").gather_every(stride)
+def _settling(table: pl.DataFrame, target: pl.Series, task: Task) -> list[str]:
+    numbers = target.to_numpy().astype(np.float64) if task == "regress" else None
+    codes = _codes(target)
+    return [column.name for column in table if _settles(column, codes, numbers)]
 
 
 def _codes(column: pl.Series) -> Array:

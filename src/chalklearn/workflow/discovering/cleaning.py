@@ -11,7 +11,7 @@ import polars as pl
 from chalklearn.table import gaps
 from chalklearn.table.intake import Array
 from chalklearn.table.spelling import commonest_spellings
-from chalklearn.workflow.screening import is_identifier
+from chalklearn.workflow.screening import is_identifier, is_key
 
 FENCE = 5.0  # interquartile ranges beyond a quartile: for a normal column, 7.4 deviations
 WIDER = 2.44  # a normal column's middle 90% over its middle half, which ties can make too narrow
@@ -63,7 +63,7 @@ class Cleaned:
 
 def clean(table: pl.DataFrame, target: str | None, keep_case: bool) -> Cleaned:
     """The target is never filled in: that would be to invent answers. Nor is a column that is
-    mostly empty, such as one of comments.
+    mostly empty, such as one of comments: its outliers become gaps.
     """
     changes = {name: Changes() for name in table.columns}
     # Polars takes a name such as ^a$ for a pattern, so the work is done under plain ones.
@@ -78,12 +78,14 @@ def clean(table: pl.DataFrame, target: str | None, keep_case: bool) -> Cleaned:
     cleaned = Cleaned(distinct if are_copies else table, changes, repeats, are_copies)
     for column in cleaned.observed:
         own = changes[column.name]
-        if column.name == target or column.count() < len(column) / 2 or is_identifier(column):
+        if column.name == target or is_identifier(column):
             continue
         if column.dtype.is_numeric():
             own.fences, own.outliers = _fences(
                 column.alias("x").drop_nulls().cast(pl.Float64).to_numpy()
             )
+        if column.count() < len(column) / 2:
+            continue
         own.gaps = column.null_count()
         if own.gaps + own.outliers:
             own.fill = usual(cleaned.tamed(column.name))
@@ -129,7 +131,11 @@ def _tells_rows_apart(distinct: pl.DataFrame, rows: int) -> bool:
     """Whether two different records would hardly ever be equal. In a table of sex, class and
     survival they often are, and those rows are not copies.
     """
-    if len(distinct) > rows / 2 and any(map(is_identifier, distinct)):
+    keys = (
+        is_key(c, len(c), c.count(), c.drop_nulls().n_unique())
+        for c in filter(is_identifier, distinct)
+    )
+    if len(distinct) > rows / 2 and any(keys):
         return True
     agree = np.array([((c.alias("x").unique_counts() / len(c)) ** 2).sum() for c in distinct])
     chance = rows**2 / 2 * agree.prod()

@@ -96,7 +96,7 @@ def _finding(finding: Finding, number: int) -> Block:
 
 
 def _p(p: float) -> Value:
-    return "< 0.000001" if p < 1e-6 else listing(["=", Number(float(f"{p:.2g}"))], "space")
+    return "< 0.000001" if p < 1e-6 else say("workflow.kdd_equals", p=Number(float(f"{p:.2g}")))
 
 
 def _select(result: "Discovery") -> list[Block]:

@@ -102,7 +102,7 @@ def test_model(ground: Ground) -> tuple[Finding | None, Any]:
     if min(len(y), len(truth)) < 2 * LEAST_ROWS or y.n_unique() < 2 or y.dtype.is_temporal():
         return None, None
     others = [other for other in ground.names if other != name]
-    leaks = giveaways((mined[other] for other in others), y, task)
+    leaks = giveaways(pl.DataFrame([mined[other] for other in others]), y, task)
     used = [other for other in others if other not in leaks] or others
     words: Any = dict.fromkeys((n for n in used if table[n].dtype == pl.String), pl.Categorical)
     X, X_held = (pl.DataFrame([part[n] for n in used]).cast(words) for part in (mined, held))
