@@ -127,7 +127,7 @@ def test_the_command_reference_has_each_command_and_option_of_the_help(lang, cap
     for path in waiting:
         assert main([*path, "--help", "--lang", lang]) == 0
         shown = capsys.readouterr().out
-        if "─ Commands ─" in shown:
+        if re.search("─ (Commands|命令) ─", shown):
             waiting += [[*path, name] for name in re.findall(r"^│ ([a-z]+) ", shown, re.MULTILINE)]
         else:
             text = sections[" ".join(path)]

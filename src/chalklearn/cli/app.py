@@ -22,14 +22,12 @@ from chalklearn.cli import (
     laws,
     lessons,
     optimising,
-    options,
     recalling,
     rote,
     serving,
     worksheets,
 )
 from chalklearn.cli.addresses import DiscreetTerminal, check_whole, stray
-from chalklearn.cli.help import add_help, help_text
 from chalklearn.cli.streams import HelpConsole
 from chalklearn.cli.terminal import Result, show
 from chalklearn.language import (
@@ -41,18 +39,19 @@ from chalklearn.language import (
     resolve_language,
     say,
     suggestion,
-    to_words,
 )
 from chalklearn.progress import listening
 
-COMMANDS: tuple[Callable[..., Result], ...] = (
+Command = Callable[..., Result]
+
+COMMANDS: Sequence[Command] = (
     *(commands.fit, *applying.COMMANDS, commands.inspect, *comparing.COMMANDS),
     *(*discovering.COMMANDS, *clustering.COMMANDS, *associating.COMMANDS, *laws.COMMANDS),
     *exporting.COMMANDS,
     *(*concepts.COMMANDS, *analogies.COMMANDS, *generalizing.COMMANDS),
     *(*lessons.COMMANDS, *worksheets.COMMANDS, *serving.COMMANDS),
 )
-GROUPS: dict[str, tuple[Callable[..., Result], ...]] = {
+GROUPS: dict[str, Sequence[Command]] = {
     "hopfield": (*recalling.COMMANDS, *optimising.COMMANDS),
     "rote": rote.COMMANDS,
     "kb": knowledge.COMMANDS,
@@ -63,10 +62,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Exits with 2 for a user's mistake, and 130 for Ctrl-C."""
     tokens = list(sys.argv[1:] if arguments is None else arguments)
     terminal = DiscreetTerminal(_language(tokens), tokens)
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     try:
         check_whole(tokens)
         with listening(terminal), closing(terminal):
-            result = _app(terminal.lang)(tokens)
+            result = _app(terminal.lang, tokens, encoding)(tokens)
         show(terminal.without_repeats(result), terminal.lang)
     except ChalkError as error:
         terminal.error(error.message)
@@ -89,10 +89,10 @@ def _language(tokens: Sequence[str]) -> str:
     return resolve_language(given[-1] if given and given[-1] in LANGUAGES else None)
 
 
-def _app(lang: str) -> App:
+def _app(lang: str, tokens: Sequence[str] = (), encoding: str = "utf-8") -> App:
+    """The parser: of the command that `tokens` name, or else of them all."""
     app = App(
         name="chalklearn",
-        help=to_words(say("cli.about"), lang),
         help_format="plaintext",
         console=HelpConsole(),
         default_parameter=Parameter(negative=(), show_default=False, json_list=False),
@@ -101,16 +101,32 @@ def _app(lang: str) -> App:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    add_help(lang, *COMMANDS, options.Reading, options.Output)
-    for command in COMMANDS:
-        app.command(command)
-    for name, members in GROUPS.items():
-        add_help(lang, *members, group=name)
-        group = App(name=name, help=help_text(name, lang))
+    first, second = [*tokens, "", ""][:2]
+    groups = {"": _named(first, COMMANDS)}  # "" for the commands that are in no group
+    if first in GROUPS:
+        groups = {first: _named(second, GROUPS[first])}
+    is_named = any(groups.values())
+    if not is_named:
+        groups = {"": COMMANDS, **GROUPS}
+    for name, members in groups.items():
+        group = App(name=name) if name else app
         for member in members:
             group.command(member)
-        app.command(group)
+        if name:
+            app.command(group)
+    if not is_named or not {*tokens}.isdisjoint(app.help_flags):
+        from chalklearn.cli.help import add_help  # it reads every family's messages
+
+        add_help(app, {name: GROUPS.get(name, groups[name]) for name in groups}, lang, encoding)
     return app
+
+
+def _name(command: Command) -> str:
+    return command.__name__.strip("_")
+
+
+def _named(name: str, among: Sequence[Command]) -> Sequence[Command]:
+    return [command for command in among if _name(command) == name]
 
 
 def _system_failure(error: MemoryError | OSError) -> Message:
@@ -123,9 +139,9 @@ def _system_failure(error: MemoryError | OSError) -> Message:
 
 def _usage_mistake(error: CycloptsError, tokens: Sequence[str]) -> Message:
     if isinstance(error, exceptions.UnknownCommandError):
-        typed, names = tokens[0], [*(command.__name__ for command in COMMANDS), *GROUPS]
+        typed, names = tokens[0], [*map(_name, COMMANDS), *GROUPS]
         if typed in GROUPS:
-            typed, names = tokens[1], [command.__name__.strip("_") for command in GROUPS[typed]]
+            typed, names = tokens[1], [*map(_name, GROUPS[typed])]
         return say("cli.no_command", name=typed, hint=suggestion(typed, names))
     argument = error.argument
     name = argument.name if argument else ""
