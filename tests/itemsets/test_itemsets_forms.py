@@ -81,6 +81,10 @@ FILES = {
     "chinese marks": [*joined("、")[:5], *joined("，")[5:]],
     "padded": [",".join([*basket, "", "", ""][:4]) for basket in BASKETS],
     "headed": ["Shop export", "", "Item 1,Item 2,Item 3,Item 4", *joined(","), ""],
+    "numbered columns among others": [
+        "item2,item1,note,item4,item3",
+        *("{1},{0},paid,{3},{2}".format(*basket, "", "", "") for basket in BASKETS),
+    ],
     "one column": ["items", *(f'"{line}"' for line in joined(","))],
     "labelled": [f"T{at}00,{line}" for at, line in enumerate(joined(","))],
     "labelled and joined": [f"{at},{line}" for at, line in enumerate(joined("、"))],
@@ -99,6 +103,11 @@ FILES = {
 def test_files(name, tmp_path):
     (path := tmp_path / "baskets.csv").write_bytes("\r\n".join(FILES[name]).encode("utf-8-sig"))
     assert ck.frequent_itemsets(path, 2).rows() == EXPECTED
+
+
+def test_the_items_of_a_survey_are_columns_of_a_table():
+    answers = {"item1": ["agree", "unsure"] * 5, "item2": ["agree"] * 10, "sex": ["f", "m"] * 5}
+    assert ["item2 = agree"] in ck.frequent_itemsets(pl.DataFrame(answers), 2)["itemset"].to_list()
 
 
 def test_codes_that_are_mostly_numbers(tmp_path):

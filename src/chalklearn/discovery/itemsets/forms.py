@@ -83,6 +83,8 @@ def plan(frame: pl.DataFrame, layout: Layout) -> Plan:
     labels = keys or [c.name for c in frame if c.name != item and _labels_rows(c, names)]
     rest = [name for name in names if name not in labels] or names
     holders = [item] if item else _item_columns(frame, rest)
+    if form == "auto" and not (keys or item) and (slots := _item_slots(frame)):
+        return Plan("rows", [name for name in labels if name not in slots], slots)
     if form == "auto":
         form = _recognised(frame, rest, holders, keys, layout)
     if form == "long":
@@ -143,6 +145,20 @@ def _item_columns(frame: pl.DataFrame, rest: list[str]) -> list[str]:
     named = [name for name in rest if ITEM_NAME.fullmatch(name.strip())]
     worded = [name for name in named if not re.search(f"(?i)({_CODE}|{_CHINESE_CODE}|sku)$", name)]
     return lists or worded or named or (rest if len(rest) == 1 else [])
+
+
+def _item_slots(frame: pl.DataFrame) -> list[str]:
+    """`item 1`, `item 2`, … wherever they stand, unless they repeat answers as a survey does."""
+    stems = {name: re.sub(r"[\W_]*\d+$", "", name) for name in frame.columns}
+    slots = [name for name, stem in stems.items() if stem != name and ITEM_NAME.fullmatch(stem)]
+    if len({stems[name] for name in slots}) != 1 or len(slots) < 2:
+        return []
+    sample = frame.select(slots).head(200)
+    if not all(_is_text(c) or c.null_count() == len(c) for c in sample) or _is_ticks(sample[:, 0]):
+        return []
+    rows = [[cell for cell in row if cell] for row in sample.rows()]
+    repeats = sum(len(row) - len(set(row)) for row in rows)
+    return slots if repeats <= 0.02 * sum(map(len, rows)) else []
 
 
 def _is_joined(column: pl.Series, marks: str | None = None) -> bool:

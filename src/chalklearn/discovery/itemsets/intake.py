@@ -49,8 +49,9 @@ def from_source(
     Orders and products have codes, which may be numbers in most rows and `C5361` in a few. The
     reader refuses such a mixture, so a column with such a name is read again as text.
     """
-    if (baskets := from_file(name, options, layout)) is not None:
-        return baskets
+    if isinstance(found := from_file(name, options, layout), Baskets):
+        return found
+    options = found
     keys = [layout.basket] if isinstance(layout.basket, str) else layout.basket or ()
     codes = [*options.categorical, *keys, *filter(None, [layout.item])]
     while True:

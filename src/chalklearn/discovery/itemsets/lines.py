@@ -8,8 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -21,31 +22,42 @@ from chalklearn.discovery.itemsets.forms import (
     look_like_baskets,
 )
 from chalklearn.discovery.itemsets.joining import SAMPLE, marks_in, shown, split
+from chalklearn.discovery.itemsets.titles import (
+    MOST_TITLES,
+    Row,
+    count_titles,
+    is_strange,
+    reads_as_title,
+)
 from chalklearn.files import PathLike
-from chalklearn.language import ChalkError, Message, Value, listing, say
+from chalklearn.language import ChalkError, Message, Value, say
 from chalklearn.table import gaps
 from chalklearn.table.formats import SQLITE, START, format_of, reading
 from chalklearn.table.options import ReadOptions
-from chalklearn.table.source import Log
+from chalklearn.table.source import Log, RawTable
 from chalklearn.table.spelling import as_text
 from chalklearn.table.text import decode
 
-Row = list[str]
-MOST_TITLES = 5
+LONGEST_TITLE = 1_000
 _LABEL = re.compile(r"\s*([^\s,;，、:：]+)\s*[:：]\s*")  # T100: milk, bread
 _COMMENT = re.compile(r"# +[^\W\d]")  # as an export starts; #1 and #travel may be items
+_SEPARATOR_HINT = re.compile(r'(?i)"?sep=(.)"?[,;]*')
 _SERIAL = re.compile(r"(\D*)(\d+)\D?")
+# A header with one of these is beyond doubt, whereas `books` or `ticket` might have been bought.
+_PLAIN_NAME = re.compile(
+    r"(?i)(item(set)?s?|products?|goods|(.*[\W_]|t)?id|商品|物品|项[目集]?|.*号)|.*\d"
+)
 
 
-def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets | None:
-    """The file's baskets, or None if it is better read as a table."""
+def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets | ReadOptions:
+    """The file's baskets or, if it is better read as a table, the options for that."""
     is_told = layout.form == "rows"
     names_columns = layout.basket or layout.item or options.use or options.ignore
     if names_columns or layout.form not in ("auto", "rows", "joined"):
-        return None
+        return options
     content = _content(path, options, log := Log())
     if content is None:
-        return None
+        return options
     separator: Value = None
     if isinstance(content, str):
         lines = ["" if line.startswith("```") else line for line in content.splitlines()]
@@ -53,9 +65,13 @@ def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets |
             for at, comment in enumerate(list(takewhile(_COMMENT.match, lines))):
                 lines[at] = ""
                 log.notice(say("discovery.items_comment", line=at + 1, text=comment[:60]))
+        titles = _titles(_first_rows(lines, options, layout), options)
+        lines[: len(titles)] = [""] * len(titles)
         lines, mark = _unlabelled(lines, options, layout)
         top, separator = _records(lines[:SAMPLE], mark), shown(mark) if mark else None
     else:
+        titles = _titles(content[:SAMPLE], options)
+        content[: len(titles)] = [[]] * len(titles)
         top = content[:SAMPLE]
     skipped, has_header = _heading(top, options)
     body = [row for row in top[skipped:] if any(row)]
@@ -64,7 +80,9 @@ def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets |
     is_joined = not any(any(row[1:]) for row in sample)
     may_be_even = has_header or _recurs(sample)
     if not body or not (is_told or _are_baskets(sample, is_joined, may_be_even)):
-        return None
+        # The comma of a title would make it the header of a table with two columns.
+        is_misleading = has_header and any(sum(map(bool, row)) == 2 for row in titles)
+        return replace(options, header_row=skipped) if is_misleading else options
     every = _records(lines, mark) if isinstance(content, str) else content
     rows = [row[has_labels:] for row in every[skipped:] if any(row)]
     if options.missing:
@@ -79,8 +97,11 @@ def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets |
         notes = [say("discovery.items_form_lines", separator=separator)]
     notes += [say("discovery.items_labels", label=body[0][0])] * has_labels
     notes += [say("discovery.items_heading", count=skipped)] * (skipped > 0)
-    doubts = [] if skipped or options.header_row == 0 else _doubts(baskets)
-    return baskets.noting(*notes, notices=[*log.notices, *doubts])
+    if options.header_row is None:
+        log.notices += _skipped([*titles, *top[len(titles) : skipped]], has_header)
+    if not has_header and options.header_row != 0:
+        log.notices += _doubts(baskets, top, skipped, is_joined)
+    return baskets.noting(*notes, notices=log.notices)
 
 
 def _content(name: PathLike, options: ReadOptions, log: Log) -> str | list[Row] | None:
@@ -91,16 +112,40 @@ def _content(name: PathLike, options: ReadOptions, log: Log) -> str | list[Row] 
         with path.open("rb") as file:
             start = file.read(START)
         found = format_of(path, start)
-        if found == "workbook" and not options.header_row:
+        if found == "workbook":
             from chalklearn.table.workbook import read_workbook
 
             sheet = read_workbook(path.read_bytes(), replace(options, header_row=0), ())
             log.notices += sheet.log.notices
-            cells = pl.DataFrame([gaps.trimmed(as_text(c).fill_null("")) for c in sheet.columns])
-            return list(map(list, cells.rows()))
+            return _sheet_rows(sheet)
         if found != "delimited" or start.startswith(SQLITE) or options.sheet is not None:
             return None
         return decode(path.read_bytes(), options.encoding, log)
+
+
+def _sheet_rows(sheet: RawTable) -> list[Row]:
+    """With the empty ones near the top put back, so that rows have the numbers that users see."""
+    cells = pl.DataFrame([gaps.trimmed(as_text(c).fill_null("")) for c in sheet.columns])
+    rows = list(map(list, cells.rows()))
+    top: list[Row] = []
+    for at, row in enumerate(rows[:SAMPLE]):
+        place: Any = sheet.place(cells.columns[0], at)
+        top += [*[[]] * (place.values["row"] - 1 - len(top)), row]
+    return top + rows[SAMPLE:]
+
+
+def _first_rows(lines: list[str], options: ReadOptions, layout: Layout) -> list[Row]:
+    """A row for each line, however its quotes are paired."""
+    top = lines[:SAMPLE]
+    _, mark = _unlabelled(top, options, layout)
+    if top and _SEPARATOR_HINT.fullmatch(top[0]):
+        return []
+    rows = (csv.reader([line[:LONGEST_TITLE]], delimiter=mark or "\0") for line in top)
+    return [list(map(gaps.trim, next(row))) for row in rows]
+
+
+def _titles(rows: list[Row], options: ReadOptions) -> list[Row]:
+    return rows[: count_titles(rows, _is_header)] if options.header_row is None else []
 
 
 def _unlabelled(lines: list[str], options: ReadOptions, layout: Layout) -> tuple[list[str], str]:
@@ -115,7 +160,7 @@ def _unlabelled(lines: list[str], options: ReadOptions, layout: Layout) -> tuple
         return [line + '"' * ('\t"' in line) for line in quoted], "\t"
     if options.separator:
         return lines, options.separator
-    if lines and (hint := re.fullmatch(r'(?i)"?sep=(.)"?[,;]*', lines[0])):
+    if lines and (hint := _SEPARATOR_HINT.fullmatch(lines[0])):
         return ["", *lines[1:]], hint[1]
     firsts = Counter(found[0] for line in sample if (found := re.search(r"[,;\t|，；、]", line)))
     is_listed = all(line.strip()[:1] in ("[", "{", "(") for line in sample)
@@ -149,6 +194,8 @@ def _heading(rows: Sequence[Row], options: ReadOptions) -> tuple[int, bool]:
         if any(uses[cell] > 1 for cell in cells):
             break
         if cells and _is_header(cells):
+            if len(cells) == 1 and not is_strange(row, rows[at + 1 :]):
+                break  # `books`, above `books pens`
             return at + 1, True
     return 0, False
 
@@ -186,7 +233,8 @@ def _has_labels(rows: Sequence[Row], header: Row | None) -> bool:
 
 
 def _recurs(rows: Sequence[Row]) -> bool:
-    """Whether the first row is like the others, and so no header."""
+    """Whether the first row is like the others, and so no header. A lone cell is neither."""
+    rows = list(dropwhile(lambda row: sum(map(bool, row)) < 2, rows)) or rows
     later = {cell for row in rows[1:] for cell in row}
     first = [cell for cell in rows[0] if cell] if rows else []
     return 2 * sum(cell in later for cell in first) > len(first)
@@ -208,10 +256,31 @@ def _are_baskets(rows: Sequence[Row], is_joined: bool, may_be_even: bool) -> boo
     return look_like_baskets(rows if is_ragged else rows[not may_be_even :], may_be_even)
 
 
-def _doubts(baskets: Baskets) -> list[Message]:
-    """A first line whose items are in no other may be a title or a header."""
+def _skipped(rows: Sequence[Row], has_header: bool) -> list[Message]:
+    """A notice for each row above the baskets, unless it plainly names the columns."""
+    if has_header and any(map(_PLAIN_NAME.fullmatch, [*rows[-1], *" ".join(rows[-1]).split()[:1]])):
+        rows = rows[:-1]
+    filled = ((line, row) for line, row in enumerate(rows, 1) if any(row))
+    return [say("discovery.items_skipped_line", line=line, text=_text(row)) for line, row in filled]
+
+
+def _doubts(baskets: Baskets, top: Sequence[Row], skipped: int, is_joined: bool) -> list[Message]:
+    """A first line whose items are in no other may be a title or a header.
+
+    Where spaces part the items, a title may well have an item among its words.
+    """
     first, others = baskets.codes[: baskets.starts[1]], baskets.codes[baskets.starts[1] :]
-    if len(baskets) < 3 or pl.Series(first).is_in(pl.Series(others).unique().implode()).any():
+    at = next(at for at, row in enumerate(top) if at >= skipped and any(row))
+    is_new = not pl.Series(first).is_in(pl.Series(others).unique().implode()).any()
+    is_prose = is_joined and len(first) > 2 and _is_prose(top[at], top[at + 1 :])
+    if len(baskets) < 2 or not (is_new or is_prose or reads_as_title(top[at])):
         return []
-    names = [str(baskets.names[code])[:40] for code in first]
-    return [say("discovery.items_first_line", items=listing(names, limit=5))]
+    return [say("discovery.items_first_line", line=at + 1, text=_text(top[at]))]
+
+
+def _is_prose(row: Row, below: Sequence[Row]) -> bool:
+    return not re.fullmatch(r"[\d\s]*", "".join(row)) and is_strange(row, below)
+
+
+def _text(row: Row) -> str:
+    return ", ".join(filter(None, row))[:60]
