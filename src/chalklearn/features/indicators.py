@@ -1,5 +1,6 @@
 """The 0/1 terms of a linear model, found from each row's codes without writing out the zeros."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from chalklearn.features.listing import TermList
 from chalklearn.table.intake import Array
 
 NO_TERM, UNSEEN = -1, -2
+FEW_UNSEEN = 3  # codes of a column: so many are quicker to compare with than to look up
 
 
 class Indicators:
@@ -48,9 +50,14 @@ class Indicators:
         """Into their `places` of `out`, which is in Fortran order."""
         codes = self._codes(matrix)
         out.T[self.places] = codes[self.owners] == self._own_codes
-        is_unseen = codes[self._unseen_owners] == self._unseen_codes
-        for owner in np.unique(self._unseen_owners[is_unseen.any(axis=1)]):
-            rows = is_unseen[self._unseen_owners == owner].any(axis=0)
+        if len(self._unseen) <= FEW_UNSEEN * len(codes):
+            owners = self._unseen_owners
+            is_unseen = codes[owners] == self._unseen_codes
+        else:
+            owners = np.arange(len(codes))
+            is_unseen = (self.lookup == UNSEEN)[codes + self._zeros[:, None]]
+        for owner in np.unique(owners[is_unseen.any(axis=1)]):
+            rows = is_unseen[owners == owner].any(axis=0)
             places = self.places[self.owners == owner]
             out[np.ix_(rows, places)] = means[places]
 
@@ -61,6 +68,12 @@ class Indicators:
         np.add.at(averages, self.owners, (weights.T * means).T[self.places])
         effects[self._unseen] = averages[self._unseen_owners]
         return effects
+
+    def effects_by_column(self, weights: Array, means: Array) -> Iterator[tuple[int, Array]]:
+        """Each of `columns`, with the `effects` of its categories and then of a gap."""
+        effects = self.effects(weights, means)
+        for j, zero, count in zip(self.columns.tolist(), self._zeros, self._counts, strict=True):
+            yield j, effects[zero : zero + count + 1]
 
     def sparse(self, matrix: Array, terms: int) -> Any:
         """Training rows × all the kept terms, as SciPy's compressed rows."""

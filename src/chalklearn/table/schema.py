@@ -57,8 +57,9 @@ class Schema:
         columns = [{name: getattr(column, name) for name in names} for column in self.columns]
         return {f.name: getattr(self, f.name) for f in fields(self)} | {"columns": columns}
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
+        """One list for every caller, so that a loop over many columns may index it."""
         return [column.name for column in self.columns]
 
     @property

@@ -43,7 +43,7 @@ class PartsOutcome:
             **({"summary": model.summary()} if hasattr(model, "summary") else {}),
             "task": self._task,
             "target": None if self._task == "cluster" else model.heading_.target,
-            "features": model.heading_.schema.names,
+            "features": list(model.heading_.schema.names),
             "identifiers": spread.identifiers,
             "rows": {"train": spread.rows, "without_target": spread.size - spread.rows},
             "parts": {"files": spread.files, "parts": spread.parts, "workers": spread.workers},

@@ -8,6 +8,7 @@ import numpy as np
 from chalklearn.features.framing import learn_terms, without_constant
 from chalklearn.features.listing import MOST_LISTED, MOST_TERMS
 from chalklearn.features.terms import MANY_LEVELS, Terms
+from chalklearn.language import ChalkError
 from chalklearn.regression.logistic.large.trail import LACKS_CLASS, Hold
 from chalklearn.regression.logistic.learning import LEAST_STEP, sample_step
 from chalklearn.regression.logistic.problem import MOST_CLASSES, MOST_UNKNOWNS, Recipe
@@ -15,6 +16,7 @@ from chalklearn.table.heading import Heading
 from chalklearn.table.intake import Array
 from chalklearn.table.rows import Rows
 
+MOST_COEFFICIENTS = 2_000_000  # the memory of the last steps then takes 400 MB
 # Seconds, as estimated from the table's shape alone, so that every machine makes the same choice.
 QUICK = 0.02  # Newton's method is the more exact, and the plainer to follow
 LONG = 2.0  # on a separated table it takes many times this
@@ -77,6 +79,9 @@ def choose(heading: Heading, rows: Rows, recipe: Recipe) -> Large | None:
     shape = Shape.of(*sizes, len(terms) - sum(levels), levels)
     if shape.suits_newton(recipe):
         return None
+    if (count := (shape.classes - 1) * shape.terms) > MOST_COEFFICIENTS:
+        facts = {"classes": shape.classes, "count": count, "limit": MOST_COEFFICIENTS}
+        raise ChalkError("regression.logistic_far_too_large", **facts)
     if math.isfinite(recipe.C):
         return Large(terms, Hold())
     hold = _lacking(terms, rows, shape.classes)
@@ -91,15 +96,15 @@ def _lacking(terms: Terms, rows: Rows, classes: int) -> Hold:
     matrix, target = rows.matrix, rows.target.astype(np.int64)
     for j, column in enumerate(terms.schema.columns):
         if column.kind == "categorical":
-            size = len(column.categories) + 1
-            codes = np.fmin(matrix[:, j], size - 1).astype(np.int64)
-            counts = np.bincount(codes * classes + target, minlength=size * classes)
-            is_absent = counts.reshape(size, classes) == 0
-            is_absent[is_absent.all(axis=1)] = False
+            codes = np.fmin(matrix[:, j], len(column.categories)).astype(np.int64)
+            is_seen = np.bincount(codes) > 0  # far more may be declared
+            seen, ranks = np.flatnonzero(is_seen), is_seen.cumsum() - 1
+            counts = np.bincount(ranks[codes] * classes + target, minlength=len(seen) * classes)
+            is_absent = counts.reshape(-1, classes) == 0
             if terms.reference[j] >= 0 and not terms.has_constant:  # its score may not be free
-                is_absent[terms.reference[j]] = False
-            for code, k in np.argwhere(is_absent)[:1].tolist():
-                return Hold(LACKS_CLASS, j, code, k)
+                is_absent[seen == terms.reference[j]] = False
+            for rank, k in np.argwhere(is_absent)[:1].tolist():
+                return Hold(LACKS_CLASS, j, int(seen[rank]), k)
     columns = terms.numbers[1]
     low, high = matrix.min(axis=0)[columns], matrix.max(axis=0)[columns]
     columns = columns[(low == 0) != (high == 0)]

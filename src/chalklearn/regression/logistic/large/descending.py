@@ -26,7 +26,7 @@ from chalklearn.regression.logistic.problem import Recipe
 from chalklearn.table.intake import Array
 from chalklearn.table.rows import Rows
 
-MOST_STEPS, MOST_UNKNOWNS = 10_000, 2_000_000  # its memory of the last steps then takes 400 MB
+MOST_STEPS = 10_000
 STALLED = 1e-7  # of the loss: a round that gains less, and is still long
 TASK = say("regression.logistic_large_fitting")
 
@@ -38,12 +38,9 @@ class Ending(NamedTuple):
 
 
 def fit_large(large: Large, rows: Rows, recipe: Recipe, totals: Array, workers: Workers) -> Fitted:
-    (terms, hold), classes = large, len(totals)
+    terms, hold = large
     if not len(terms):
         raise ChalkError("regression.logistic_no_terms")
-    if (count := (classes - 1) * len(terms)) > MOST_UNKNOWNS:
-        sizes = {"classes": classes, "count": count, "limit": MOST_UNKNOWNS}
-        raise ChalkError("regression.logistic_far_too_large", **sizes)
     while True:
         C = HELD_C if hold.reason else recipe.C
         table = Table(terms, rows, recipe, math.isfinite(C))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from chalklearn.table.intake import Array
 
 # Rows that a model is sure of add little curvature, so it ends well below that of the shares alone.
 FLATTENING = 0.3
+HELD_CELLS = 2**22  # of the parts' gradients, before they are added up
 
 
 class Value(NamedTuple):
@@ -40,10 +42,16 @@ class Objective:
     def at(self, point: Array) -> Value:
         weights = self._weights(point)
         own = self.table.uncentred(weights)
-        found = self.workers.map(lambda part: self._measure(part, own), self.table.parts)
-        gradient = self.table.centred(np.sum([each.gradient for each in found], axis=0))
-        gradient += self._pulls * weights
-        loss = math.fsum(each.loss for each in found) + self.penalty(point)
+        parts, step = self.table.parts, max(HELD_CELLS // self.size, self.workers.count)
+        total, losses = np.zeros_like(own), []
+        for at in range(0, len(parts), step):
+            for each in self.workers.map(
+                partial(self._measure, weights=own), parts[at : at + step]
+            ):
+                total += each.gradient
+                losses.append(each.loss)
+        gradient = self.table.centred(total) + self._pulls * weights
+        loss = math.fsum(losses) + self.penalty(point)
         return Value(loss, (gradient * self._units).ravel())
 
     def penalty(self, point: Array) -> float:
