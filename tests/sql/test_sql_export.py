@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import chalklearn as ck
 from chalklearn.cli import main
 from chalklearn.language import ChalkError
-from chalklearn.workflow.sql import exporting, trees
+from chalklearn.workflow.sql import inputs, trees
 from chalklearn.workflow.sql.exporting import to_sql
 
 SHOP, PRICE, DAY, TABLE = '店铺 "a\'b`c"', "price 5% \\ :x ?", "日期", '新 "订单" 100%'
@@ -267,7 +267,7 @@ def test_refusals(monkeypatch):
         to_sql(tree, table="")
     with pytest.raises(ChalkError, match="cannot hold"):
         to_sql(tree, table="a\0b")
-    monkeypatch.setattr(exporting, "MOST_CHARACTERS", 100)
+    monkeypatch.setattr(inputs, "MOST_CHARACTERS", 100)
     with pytest.raises(ChalkError, match="longer than 100"):
         to_sql(tree)
     monkeypatch.setattr(trees, "MOST_LEAVES", 3)

@@ -1,6 +1,6 @@
 """A classifier's answer: a class as a value, and the class with the highest score."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from chalklearn.table.heading import Heading
 from chalklearn.table.intake import Array
 from chalklearn.table.spelling import label_value
 from chalklearn.workflow.sql.dialects import Dialect
-from chalklearn.workflow.sql.inputs import block, layer, select
+from chalklearn.workflow.sql.inputs import block, gathered, layer, select
 
 MOST_SCORES = 1_000  # each is a column of a subquery
 
@@ -26,11 +26,12 @@ def class_values(heading: Heading, dialect: Dialect) -> list[str]:
 
 
 def likeliest(
-    scores: Sequence[str], heading: Heading, order: Array, dialect: Dialect, tie: float = 0.0
+    scores: Iterable[str], heading: Heading, order: Array, dialect: Dialect, tie: float = 0.0
 ) -> str:
     """Of the classes within `tie` of the highest score, the first in `order`."""
-    if len(scores) > MOST_SCORES:
-        raise ChalkError("workflow.sql_many_classes", count=len(scores), limit=MOST_SCORES)
+    if len(order) > MOST_SCORES:
+        raise ChalkError("workflow.sql_many_classes", count=len(order), limit=MOST_SCORES)
+    scores = gathered(scores)
     values, names = class_values(heading, dialect), [f"s{k + 1}" for k in range(len(scores))]
     least = dialect.largest(names) + (f" - {dialect.number(tie)}" if tie else "")
     sums = layer(

@@ -12,12 +12,11 @@ from chalklearn.table.database.quoting import SYSTEMS, name_parts
 from chalklearn.trees.base import TreeEstimator
 from chalklearn.workflow.sql.answers import likeliest
 from chalklearn.workflow.sql.dialects import DIALECTS, LINE_IN_NAME
-from chalklearn.workflow.sql.inputs import Inputs, block, select
+from chalklearn.workflow.sql.inputs import Inputs, block, check_length, select
 from chalklearn.workflow.sql.linear import logistic_class, weighted_sum
 from chalklearn.workflow.sql.rules import first_rule
 from chalklearn.workflow.sql.trees import TreeWriter
 
-MOST_CHARACTERS = 16_000_000  # at four bytes each, what a MySQL server takes by default
 # Any other learner can write its own `_sql_scores`: see docs/contributing.md.
 _WRITTEN_HERE = (
     TreeEstimator,
@@ -54,8 +53,7 @@ def to_sql(model: Any, dialect: str = "sqlite", table: str = "data") -> str:
         name += "_new"
     quoted = inputs.dialect.name
     sql = select(["t.*", f"{answer} AS {quoted(name)}"], f"FROM {quoted(*parts)} AS t")
-    if len(sql) > MOST_CHARACTERS:
-        raise ChalkError("workflow.sql_too_long", limit=MOST_CHARACTERS)
+    check_length(len(sql))
     return sql.replace(LINE_IN_NAME, "\n")
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
+from chalklearn.language import ChalkError
 from chalklearn.table import gaps
 from chalklearn.table.coding import TRUTHS, Column
 from chalklearn.table.dates import iso_dates
@@ -21,6 +22,7 @@ from chalklearn.workflow.sql.dialects import Dialect, case
 # Ends a subquery that is to be computed once for each row, and not copied to wherever it is used.
 ONCE = "LIMIT 1 OFFSET 0"
 
+MOST_CHARACTERS = 16_000_000  # at four bytes each, what a MySQL server takes by default
 MOST_WITH_SLIPS = 200  # categories; a slip of every kind makes the lists up to ten times as long
 
 _FRACTION = re.compile(r"-?\d+\.\d*[1-9]")
@@ -54,7 +56,7 @@ class Inputs:
         columns, dialect = [self.schema.columns[j] for j in sorted(self._used)], self.dialect
         if not columns:
             return ""
-        cells, values, strays = [], [], []
+        cells, values, strays, length = [], [], [], 0
         for column in columns:
             name = dialect.name(column.name)
             cell, read = f"t.{name}", f"c.{name}"
@@ -66,6 +68,7 @@ class Inputs:
             else:
                 cells.append(f"{dialect.trimmed(dialect.text(cell), 'b.blanks')} AS {name}")
                 values.append(f"{self._known(column, cell, read)} AS {name}")
+            check_length(length := length + len(cells[-1]) + len(values[-1]))
         blanks = f"FROM (SELECT {dialect.blanks} AS blanks) AS b" * (len(strays) < len(columns))
         check = block("WHERE CASE", [*strays, "ELSE 1"], "END = 1") if strays else ""
         return layer(values, "\n".join(filter(None, [layer(cells, blanks, "c"), check])), "x")
@@ -134,13 +137,27 @@ def _slips(text: str) -> list[str]:
     return [f"{text}.", f"{text}。", *wide, *(text.replace(" ", space) for space in _SPACES)]
 
 
+def check_length(characters: int) -> None:
+    if characters > MOST_CHARACTERS:
+        raise ChalkError("workflow.sql_too_long", limit=MOST_CHARACTERS)
+
+
+def gathered(pieces: Iterable[str]) -> list[str]:
+    """Pieces of the query. Once they are too long together, no more of them are written."""
+    found, length = [], 0
+    for piece in pieces:
+        check_length(length := length + len(piece))
+        found.append(piece)
+    return found
+
+
 def indented(sql: str) -> str:
     """Only our own line ends count: `name` and `string` leave none in users' text."""
     return "  " + sql.replace("\n", "\n  ")
 
 
 def block(opening: str, lines: Iterable[str], closing: str) -> str:
-    return "\n".join([opening, *map(indented, lines), closing])
+    return "\n".join([opening, *map(indented, gathered(lines)), closing])
 
 
 def select(columns: Sequence[str], source: str) -> str:

@@ -6,6 +6,7 @@ both the nesting and the recursion here within log₂(leaves).
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,11 +15,10 @@ import numpy as np
 from chalklearn.language import ChalkError
 from chalklearn.table.heading import Heading
 from chalklearn.table.intake import Array
-from chalklearn.trees.kernels.routing import branch_of
 from chalklearn.trees.tree import TIE, Tree
 from chalklearn.workflow.sql.answers import class_values, likeliest
 from chalklearn.workflow.sql.dialects import chained
-from chalklearn.workflow.sql.inputs import Inputs, block
+from chalklearn.workflow.sql.inputs import Inputs, block, check_length, gathered
 
 MOST_LEAVES = 20_000
 MOST_SHARING_LEAVES = 5_000  # with fractional rows, each leaf is also a term of a sum
@@ -51,8 +51,7 @@ class TreeWriter:
         tree = self.tree
         if not self.shares_gaps:
             return self._descent(0, 0)
-        at_leaves = np.where(tree.is_leaf[:, None], tree.outputs, 0)
-        scores = [self._share(0, tree.over_leaves(shares)) for shares in at_leaves.T]
+        scores = (self._share(0, tree.over_leaves(each * tree.is_leaf)) for each in tree.outputs.T)
         blended = likeliest(scores, self.heading, tree.class_order, self.dialect, TIE)
         return block("COALESCE(", [f"{self._descent(0, 0)},", blended], ")")
 
@@ -67,22 +66,23 @@ class TreeWriter:
         """The answer of the leaf that a row reaches from `top`."""
         if self.tree.is_leaf[top]:
             return self._answers[top]
-        lines: list[str] = []
+        return block("CASE", self._whens(top, nesting), "END")
+
+    def _whens(self, top: int, nesting: int) -> Iterator[str]:
         # Past the limit, even the smaller branches stay in the list, behind their tests.
         stack: list[tuple[int, list[str]]] = [(top, [])]
         while stack:
             node, way = stack.pop()
             if self.tree.is_leaf[node] or (way and nesting < MOST_NESTING):
                 start = f"WHEN {' AND '.join(way)} THEN" if way else "ELSE"
-                lines.append(f"{start} {self._descent(node, nesting + 1)}")
+                yield f"{start} {self._descent(node, nesting + 1)}"
                 continue
             if self.tree.nodes.gap_branch[node] < 0:
                 is_gap = f"{self.inputs[self._column(node)]} IS NULL"
-                lines.append(f"WHEN {' AND '.join([*way, is_gap])} THEN NULL")
+                yield f"WHEN {' AND '.join([*way, is_gap])} THEN NULL"
             *others, largest = sorted(self.tree.children(node), key=self.leaves.__getitem__)
             stack.append((largest, way))
             stack += [(child, [*way, self._takes(child)]) for child in reversed(others)]
-        return block("CASE", lines, "END")
 
     def _takes(self, child: int) -> str:
         """Whether a row at its parent goes to this node."""
@@ -96,16 +96,17 @@ class TreeWriter:
         """Σ over the leaves under `top`: the share of the row that gets there × its share of one
         class. `below` has that class's shares, summed over the leaves under each node.
         """
-        number, terms = self.dialect.number, []
         if self.tree.is_leaf[top]:
-            return number(below[top])
+            return self.dialect.number(below[top])
+        return chained(gathered(self._addends(top, below)), "\n+ ") or self.dialect.number(0)
+
+    def _addends(self, top: int, below: Array) -> Iterator[str]:
         for node, tests, factors in self._parts_of(top):
             if below[node]:
                 inner = self._share(node, below)
                 inner = inner if self.tree.is_leaf[node] else block("(", [inner], ")")
                 product = chained([*factors, inner], " * ")
-                terms.append(f"CASE WHEN {chained(tests, ' AND ')} THEN {product} ELSE 0 END")
-        return chained(terms, "\n+ ") or number(0)
+                yield f"CASE WHEN {chained(tests, ' AND ')} THEN {product} ELSE 0 END"
 
     def _parts_of(self, top: int) -> list[tuple[int, list[str], list[str]]]:
         """The first nodes under `top` that are small enough, each with the tests of whether any of
@@ -115,12 +116,14 @@ class TreeWriter:
         if top in self._parts:
             return self._parts[top]
         parts = self._parts[top] = []
+        length = 0
         stack: list[tuple[int, dict[int, Range]]] = [(top, {})]
         while stack:
             node, asked = stack.pop()
             if self.tree.is_leaf[node] or self.leaves[node] * PARTS <= self.leaves[top]:
                 false = self.dialect.truths[False]
                 tests = [f"({self._within(j, r)}) IS NOT {false}" for j, r in asked.items()]
+                check_length(length := length + sum(map(len, tests)))
                 parts.append((node, tests, [self._factor(j, r) for j, r in asked.items()]))
                 continue
             j = self._column(node)
@@ -151,8 +154,11 @@ class TreeWriter:
             return replace(asked, high=min(asked.high, threshold))
         codes = frozenset({int(branch)})
         if nodes.subset[node] >= 0:
-            every = range(len(self.heading.schema.columns[self._column(node)].categories))
-            codes = frozenset(c for c in every if branch_of(tree.routes, node, c) == branch)
+            count = len(self.heading.schema.columns[self._column(node)].categories)
+            sides = np.unpackbits(
+                tree.subsets[nodes.subset[node] :], count=count, bitorder="little"
+            )
+            codes = frozenset(np.flatnonzero(sides == branch).tolist())
         return replace(asked, codes=codes if asked.codes is None else codes & asked.codes)
 
     def _within(self, j: int, asked: Range) -> str:
