@@ -5,12 +5,14 @@ container is its items, one after another.
 """
 
 import hashlib
+import math
 import struct
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
-from io import BytesIO
+from io import SEEK_END, BytesIO
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 from uuid import UUID
@@ -28,7 +30,7 @@ SHORT = 256  # in a digest, a longer body is replaced by its hash
 
 class Kind(NamedTuple):
     tag: bytes
-    write: Callable[[Any], Any]
+    write: Callable[..., Any]
     read: Callable[[Any], Any]
 
 
@@ -39,9 +41,8 @@ def _fields(tag: bytes, cls: Callable[..., Any], names: str) -> Kind:
     return Kind(tag, lambda value: [getattr(value, name) for name in names.split()], read)
 
 
-def _npy(array: Any) -> bytes:
-    np.lib.format.write_array(file := BytesIO(), np.asarray(array), allow_pickle=False)
-    return file.getvalue()
+def _npy(array: Any, file: BytesIO) -> None:
+    np.lib.format.write_array(file, np.asarray(array), allow_pickle=False)
 
 
 def _from_npy(body: bytes) -> Any:
@@ -101,28 +102,81 @@ def refuse(value: object) -> NoReturn:
     raise ChalkError("symbolic.rote_bad_type", kind=kind)
 
 
-class _Writer(NamedTuple):
-    other: Callable[[Any], bytes] = refuse
-    is_digest: bool = False
-    minds_order: bool = True
+class TooLarge(Exception):
+    """Writing stopped, as the value takes at least `size` bytes."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+
+def _container(value: Any, level: int) -> Kind | None:
+    kind = CONTAINERS.get(type(value))
+    if not kind or (type(value) is ZoneInfo and value.key is None):
+        return None
+    if level >= MOST_LEVELS:
+        raise ChalkError("symbolic.rote_too_deep", limit=MOST_LEVELS)
+    return kind
+
+
+def _numpy_kind(value: Any) -> Kind:
+    return ARRAY if type(value) is np.ndarray else SCALAR
+
+
+def _write(file: BytesIO, value: Any, level: int, most: float) -> None:
+    """Each body is written once, in its place, and not at all if the file would pass `most`."""
+    cls, start = type(value), file.tell() + HEAD.size
+    least = len(value) if cls in (str, bytes, bytearray) else 0
+    if start + (least := value.nbytes if cls is np.ndarray else least) > most:
+        raise TooLarge(start + least)
+    if kind := ATOMS.get(cls):
+        body = kind.write(value)
+        file.writelines([HEAD.pack(kind.tag, len(body)), body])
+        return
+    file.write(bytes(HEAD.size))
+    if kind := _container(value, level):
+        ends = [start]
+        for part in kind.write(value):
+            _write(file, part, level + 1, most)
+            if cls in (set, frozenset):
+                ends.append(file.tell())
+        _sort(file, ends)
+    elif _is_plain_numpy(value):
+        kind = _numpy_kind(value)
+        kind.write(value, file)
+    else:
+        refuse(value)
+    end = file.seek(0, SEEK_END)
+    file.seek(start - HEAD.size)
+    file.write(HEAD.pack(kind.tag, end - start))
+    file.seek(end)
+
+
+def _sort(file: BytesIO, ends: list[int]) -> None:
+    """Puts the stretches between these places in order."""
+    file.seek(ends[0])
+    parts = sorted(file.read(end - start) for start, end in pairwise(ends))
+    file.seek(ends[0])
+    file.writelines(parts)
+
+
+class _Digester(NamedTuple):
+    other: Callable[[Any], bytes]
+    minds_order: bool
 
     def write(self, value: Any, level: int = 0) -> bytes:
-        cls = type(value)
-        if kind := ATOMS.get(cls):
+        if kind := ATOMS.get(type(value)):
             tag, body = kind.tag, kind.write(value)
-        elif (kind := CONTAINERS.get(cls)) and not (cls is ZoneInfo and value.key is None):
-            if level >= MOST_LEVELS:
-                raise ChalkError("symbolic.rote_too_deep", limit=MOST_LEVELS)
+        elif kind := _container(value, level):
             parts = [self.write(part, level + 1) for part in kind.write(value)]
-            tag, body = kind.tag, b"".join(self._ordered(cls, parts))
+            tag, body = kind.tag, b"".join(self._ordered(type(value), parts))
         elif _is_plain_numpy(value):
-            tag, body = (ARRAY if cls is np.ndarray else SCALAR).tag, self._array(value)
+            tag, body = _numpy_kind(value).tag, self._array(value)
         else:
             tag, body = b"*", self.other(value)
         size = len(body)
-        if self.is_digest and size > SHORT:
-            body = hashlib.sha256(body).digest()
-        return bytes(HEAD.pack(tag, size) + body)
+        return bytes(
+            HEAD.pack(tag, size) + (hashlib.sha256(body).digest() if size > SHORT else body)
+        )
 
     def _ordered(self, cls: type, parts: list[bytes]) -> Iterable[bytes]:
         if cls is dict and not self.minds_order:
@@ -130,8 +184,6 @@ class _Writer(NamedTuple):
         return sorted(parts) if cls in (set, frozenset) else parts
 
     def _array(self, array: Any) -> bytes:
-        if not self.is_digest:
-            return _npy(array)
         # Not from the .npy, which varies with the order in memory and with NumPy's release.
         flat = np.ascontiguousarray(array).reshape(-1)
         cells = flat.view(np.uint8).data if array.nbytes else b""
@@ -143,13 +195,15 @@ def _is_plain_numpy(value: Any) -> bool:
     return (is_scalar or type(value) is np.ndarray) and not value.dtype.hasobject
 
 
-def encode(value: Any) -> bytes:
-    return _Writer().write(value)
+def encode(value: Any, most: float = math.inf) -> bytes:
+    """Raises TooLarge once it is plain that there would be more than `most` bytes."""
+    _write(file := BytesIO(), value, 0, most)
+    return file.getvalue()
 
 
 def digest(value: Any, other: Callable[[Any], bytes] = refuse, minds_order: bool = True) -> bytes:
     """Equal only for values of the same types and contents. `other` spells any other type."""
-    return hashlib.sha256(_Writer(other, True, minds_order).write(value)).digest()
+    return hashlib.sha256(_Digester(other, minds_order).write(value)).digest()
 
 
 def decode(data: bytes) -> Any:

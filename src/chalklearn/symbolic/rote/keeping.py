@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from chalklearn.files import PathLike
 from chalklearn.language import ChalkError
-from chalklearn.symbolic.rote.codec import decode, digest, encode
+from chalklearn.symbolic.rote.codec import TooLarge, decode, digest, encode
 from chalklearn.symbolic.rote.costs import Costs
 from chalklearn.symbolic.rote.questions import Question, label
 from chalklearn.symbolic.rote.records import Answer, Event, Kind
@@ -115,9 +115,9 @@ class Keeper:
     def tell(
         self, question: Question, setting: Setting, key: Any, value: Any, seconds: float | None
     ) -> bool:
-        written, data = encode(key), encode(value)
+        (written, key_size), (data, size) = _encoded(key), _encoded(value)
         end = setting.end(setting.now)
-        answer = _answer(question, setting, value, end, seconds, len(written) + len(data))
+        answer = _answer(question, setting, value, end, seconds, key_size + size)
         if answer.size > (limit := self._largest()):
             raise ChalkError("symbolic.rote_too_large", size=answer.size, limit=limit)
         event = Event(setting.now, "", answer.inputs, Kind.TOLD)
@@ -136,12 +136,12 @@ class Keeper:
         """Stores a computed answer if one recall would repay that, or if there is an `excuse`."""
         start = time.perf_counter()
         try:
-            data = encode(value)
+            data, size = _encoded(value)
         except ChalkError as error:
             raise ChalkError(
                 "symbolic.rote_bad_answer", name=question.name, reason=error.message
             ) from None
-        answer = _answer(question, setting, value, run.expires, run.seconds, len(data))
+        answer = _answer(question, setting, value, run.expires, run.seconds, size)
         keeping = self.costs.of_keeping(answer.size, time.perf_counter() - start)
         kind = Kind.PAYS if run.seconds > keeping else excuse or Kind.CHEAP
         if kind != Kind.CHEAP and answer.size > self._largest():
@@ -157,6 +157,15 @@ class Keeper:
 
     def _largest(self) -> int:
         return min(self.shelf.state().max_bytes, MOST_BYTES)
+
+
+def _encoded(value: Any) -> tuple[bytes, int]:
+    """The bytes and their number. One too large to store has none, and the least it would take."""
+    try:
+        data = encode(value, MOST_BYTES)
+    except TooLarge as large:
+        return b"", large.size
+    return data, len(data)
 
 
 def _answer(
