@@ -123,6 +123,21 @@ def test_uploads_are_limited():
         assert "2 rows" in text_of(client.post("/table/paste", cells=SECRET))
 
 
+@pytest.mark.parametrize(("path", "field"), [("optimise", "problem"), ("compare", "set")])
+def test_a_text_box_is_limited(client, path, field):
+    client.post("/table/built-in", name="golf")
+    with pytest.raises(Mistake, match="200000 characters") as raised:
+        client.post(f"/{path}/run", aim="program", target="play", **{field: "x\n" * 100_001})
+    assert raised.value.fields[0] == field
+
+
+def test_a_long_field_must_come_in_parts(client, monkeypatch):
+    monkeypatch.setattr("chalklearn.web.app.MOST_ESCAPED", 1_000)
+    cells = "a,b\n" + "1,2\n" * 300
+    assert client.http.post("/table/paste", data={"cells": cells}).status_code == 400
+    assert "300 rows" in text_of(client.post("/table/paste", {"cells": (None, cells)}))
+
+
 def test_an_endless_view_can_be_cancelled(client, tmp_path):
     with closing(sqlite3.connect(tmp_path / "a.db")) as connection:
         connection.execute(

@@ -31,6 +31,9 @@ from chalklearn.web.visits import Visit
 
 PATIENCE = 0.6  # seconds that a request waits for its job before it reports progress
 MOST_FIELDS, MOST_FILES = 10_000, 4
+# Bytes of a field that is not sent in parts, as the pages send long ones. To decode it takes eighty
+# times as many.
+MOST_ESCAPED = 2**22
 STATUSES = {"web.busy": 429, "web.no_page": 404, "web.no_job": 404, "web.stale_result": 404}
 WORKING_CSS = Path(__file__).parents[1] / "working" / "render" / "templates" / "working.css"
 
@@ -117,7 +120,8 @@ class Workbench:
 
     async def _read_form(self, request: Request, visit: Visit) -> None:
         texts, uploads = defaultdict(list), {}
-        size = self._settings.most_megabytes * 2**20
+        is_in_parts = request.headers.get("content-type", "").startswith("multipart/")
+        size = self._settings.most_megabytes * 2**20 if is_in_parts else MOST_ESCAPED
         async with request.form(
             max_files=MOST_FILES, max_fields=MOST_FIELDS, max_part_size=size
         ) as form:

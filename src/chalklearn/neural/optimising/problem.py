@@ -9,13 +9,10 @@ import numpy as np
 from chalklearn.formulas.derivatives import derivative
 from chalklearn.formulas.evaluation import Program
 from chalklearn.formulas.tree import Node, in_order, minus, negative, node
-from chalklearn.language import ChalkError
 from chalklearn.neural.optimising.statements import Constraint, Statement, shortened
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
-MOST_VARIABLES = 40
-MOST_CONSTRAINTS = 200
 ROUNDING = 1e-14  # of a sum, as a share of the sizes of its terms
 VANISHED = 1e-100
 
@@ -43,14 +40,6 @@ class Problem:
     def __init__(self, statement: Statement) -> None:
         self.statement, self.names = statement, statement.names
         constraints = statement.constraints
-        if len(self.names) > MOST_VARIABLES or len(constraints) > MOST_CONSTRAINTS:
-            raise ChalkError(
-                "neural.program_too_large",
-                variables=len(self.names),
-                constraints=len(constraints),
-                most_variables=MOST_VARIABLES,
-                most_constraints=MOST_CONSTRAINTS,
-            )
         self.sign = -1.0 if statement.is_maximum else 1.0
         objective = negative(statement.objective) if statement.is_maximum else statement.objective
         self.rows = [objective, *map(_standard, constraints)]

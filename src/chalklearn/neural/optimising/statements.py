@@ -9,6 +9,8 @@ from chalklearn.formulas.parser import PLAIN_SIGNS, Parsed, parse
 from chalklearn.formulas.tree import Node, in_order, symbol
 from chalklearn.language import ChalkError, Message, say
 
+MOST_VARIABLES = 40
+MOST_CONSTRAINTS = 200
 ROOM = 20  # a quadratic of 40 variables has 860 terms
 MOST_SHOWN = 80  # characters
 CORNERS = ("abs", "sign", "max", "min")
@@ -108,6 +110,14 @@ def _statement(is_maximum: bool, text: str, texts: list[str]) -> Statement:
         constraints.append(Constraint(text, symbol(name), "=", goal.right))
     if not names:
         raise _mistake(text, say("neural.program_no_variables"))
+    if len(names) > MOST_VARIABLES or len(constraints) > MOST_CONSTRAINTS:
+        raise ChalkError(
+            "neural.program_too_large",
+            variables=len(names),
+            constraints=len(constraints),
+            most_variables=MOST_VARIABLES,
+            most_constraints=MOST_CONSTRAINTS,
+        )
     for each in (goal, *every):
         _check_run_together(each, list(names))
     _check_units(goal, [each for each in texts if not NO_LIMIT.fullmatch(each)], every)

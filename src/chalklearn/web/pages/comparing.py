@@ -24,6 +24,7 @@ from chalklearn.web.programs import call, program
 from chalklearn.web.results import Link, Result
 from chalklearn.web.tables import table_downloads
 from chalklearn.web.visits import Visit
+from chalklearn.web.writing import written
 from chalklearn.workflow import typed
 from chalklearn.workflow.comparing.commands import settings
 from chalklearn.workflow.comparing.comparison import Comparison, compare
@@ -105,7 +106,8 @@ def _options(visit: Visit) -> dict[str, Any]:
         if visit.is_shared and (budget or 0) > MOST_SHARED_SECONDS:
             raise ChalkError("web.cmp_long_budget", limit=MOST_SHARED_SECONDS)
     with visit.about("set"):
-        parameters = typed.parameters(filter(str.strip, visit.text("set").splitlines()))
+        lines = written(visit, "set", is_required=False).strip().splitlines()
+        parameters = typed.parameters(filter(str.strip, lines))
     if visit.table.options.keep_case:
         parameters["keep_case"] = True
     options = {

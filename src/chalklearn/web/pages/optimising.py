@@ -18,6 +18,7 @@ from chalklearn.web.rendering import render
 from chalklearn.web.results import Download, Result
 from chalklearn.web.tables import table_downloads
 from chalklearn.web.visits import Visit
+from chalklearn.web.writing import written
 from chalklearn.workflow.typed import starting_values
 
 CITIES = "ten_cities"
@@ -78,7 +79,7 @@ def _aims(visit: Visit) -> dict[str, Value]:
 
 
 def _solve(visit: Visit, options: dict[str, Any]) -> Result:
-    problem = visit.required("problem")
+    problem = written(visit, "problem").strip()
     with visit.about("start"):
         start = starting_values([visit.text("start")] * visit.flag("start"))
     try:
