@@ -24,6 +24,7 @@ from chalklearn.trees.sorting import sorted_streams
 from chalklearn.trees.tree import Tree, blank_nodes, lengthened
 
 MOST_NODES = 20_000_000  # beyond the two that each row may account for
+MOST_COUNTS = 200_000_000  # of those nodes, each of which has one for every class
 CELLS_FOR_THREADS = 40_000  # below this, handing work to a thread costs more than it saves
 CELLS_BETWEEN_CHECKS = 30_000_000  # about a tenth of a second, so that Ctrl-C is felt at once
 MARGIN = 64  # items, and so at least a cache line
@@ -182,8 +183,9 @@ class Grower:
 
     def _check_size(self, g: Growth) -> None:
         """Only branches with no rows, or fractions of rows, can make so many nodes."""
-        if sum(self._finished) + g.state[layout.N_NODES] > MOST_NODES + 2 * self.n_rows:
-            raise ChalkError("trees.too_many_nodes", limit=MOST_NODES)
+        limit = min(MOST_NODES, MOST_COUNTS // self._classes)
+        if sum(self._finished) + g.state[layout.N_NODES] > limit + 2 * self.n_rows:
+            raise ChalkError("trees.too_many_nodes", limit=limit)
 
     def run_shared(self, phase: int) -> None:
         """Scores or deals the top node, with a share of the streams for each thread."""

@@ -8,6 +8,7 @@ each closed set is what the baskets of some generator have in common.
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import sha256
 from math import comb
 from typing import NamedTuple
 
@@ -90,7 +91,7 @@ def _singles(counter: Counter, counts: Array, total: int, limits: Limits) -> Lev
     own = counts[counter.items]
     ranks = np.arange(len(own), dtype=np.int32)
     if limits.closed:  # of items that are always together, one generates all that the others would
-        firsts = {counter.bits[rank].tobytes(): rank for rank in ranks[own < total][::-1]}
+        firsts = {sha256(counter.bits[rank]).digest(): rank for rank in ranks[own < total][::-1]}
         ranks = np.array(sorted(firsts.values()), np.int32)
     subsets = np.zeros((len(ranks), 1), np.int32)
     return Level(ranks[:, None], subsets, own[ranks], len(counts), len(counts), len(own))

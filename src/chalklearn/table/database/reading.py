@@ -25,8 +25,10 @@ from chalklearn.table.names import literal_name, match_column
 from chalklearn.table.options import ReadOptions
 from chalklearn.table.source import Log, RawTable
 
-MOST_CELLS = 500_000_000
-BLOCK_CELLS = 100_000  # held as Python objects at a time
+MOST_CELLS, MOST_BYTES = 500_000_000, 5_000_000_000
+BLOCK_CELLS, BLOCK_BYTES = 100_000, 50_000_000  # held as Python objects at a time
+LEAST_ROWS = 500  # of a wide block, as each of its columns costs as much as a hundred cells
+GROWTH = 32  # from one block to the next, since the first rows may be the only small ones
 MOST_NAMES = 30
 LONGEST_QUERY = 500  # characters of it that a report shows
 _OWN_SCHEMAS = ("information_schema", "mysql", "performance_schema", "sys")
@@ -122,21 +124,28 @@ def _fetch(connection: Connection, query: str) -> tuple[list[pl.Series], Sequenc
     """The columns, and the driver's description of each."""
     with _cursor(connection) as cursor:
         cursor.execute(query)  # with no parameters, no driver takes `LIKE '5%'` for a placeholder
-        blocks, count, rows = [], 0, cursor.fetchmany(1)
+        count, size, rows = 0, 0, cursor.fetchmany(1)
         if not rows or not rows[0]:
             raise ChalkError("table.db_no_rows")
         descriptions, width = list(cursor.description), len(rows[0])
         names = [about[0] or f"column_{j}" for j, about in enumerate(descriptions, 1)]
         if len(set(names)) < width:
             raise ChalkError("table.db_same_name", name=Counter(names).most_common(1)[0][0])
+        parts: list[list[pl.Series]] = [[] for _ in names]
+        most_rows = max(BLOCK_CELLS // width + 1, min(LEAST_ROWS, BLOCK_CELLS))
         while rows:
             cells = list(chain.from_iterable(rows))
             if (count := count + len(cells)) > MOST_CELLS:
                 raise ChalkError("table.db_too_large", limit=MOST_CELLS)
-            blocks.append([values.as_column(cells[j::width]) for j in range(width)])
-            rows = cursor.fetchmany(BLOCK_CELLS // width + 1)
-    columns = map(values.joined, zip(*blocks, strict=True))
-    return list(map(pl.Series.alias, columns, names)), descriptions
+            for j, own in enumerate(parts):
+                own.append(values.as_column(cells[j::width]))
+            added = sum(values.size(own[-1]) for own in parts)
+            if (size := size + added) > MOST_BYTES:
+                raise ChalkError("table.db_too_many_bytes", limit=MOST_BYTES)
+            fitting = BLOCK_BYTES * len(rows) // (added + 1) + 1
+            rows = cursor.fetchmany(min(most_rows, fitting, GROWTH * len(rows)))
+    # Each column's parts are let go as soon as they are joined.
+    return [values.joined(parts.pop(0)).alias(name) for name in names], descriptions
 
 
 def _cursor(connection: Connection) -> "closing[Any]":

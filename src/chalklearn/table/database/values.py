@@ -52,6 +52,13 @@ def joined(parts: Sequence[pl.Series]) -> pl.Series:
     return pl.concat([as_text(printable(part)) for part in parts], rechunk=True)
 
 
+def size(column: pl.Series) -> int:
+    """Its bytes. Polars leaves out of its estimate the 16 with which it finds each text."""
+    return int(column.estimated_size()) + 16 * len(column) * (
+        column.dtype in (pl.String, pl.Binary)
+    )
+
+
 def printable(column: pl.Series) -> pl.Series:
     """Bytes in hexadecimal, and anything else as it is."""
     return column.bin.encode("hex") if column.dtype == pl.Binary else column
