@@ -89,4 +89,6 @@ class Indicators:
         cells = matrix.T[self.columns]
         if len(self._numbers):
             cells[self._numbers] = cells[self._numbers] * 0 - 1
-        return np.fmin(cells, self._counts[:, None], out=cells).astype(np.int32)
+        if not (cells.max(axis=1, initial=0) <= self._counts).all():  # looking is the quicker
+            np.fmin(cells, self._counts[:, None], out=cells)
+        return cells.astype(np.int32)
