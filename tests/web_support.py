@@ -13,6 +13,8 @@ from contextlib import chdir, contextmanager
 import httpx
 import pytest
 
+from chalklearn.progress import Listener
+from chalklearn.web.cells import cell_name
 from chalklearn.web.server import Server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -126,3 +128,30 @@ def tab_of(browser, address, **options):
     finally:
         context.close()
     assert faults == []
+
+
+def filled_in(page):
+    """What the page's texts and fields start with."""
+    areas = re.findall(r'(?s)<textarea name="(\w+)"[^>]*>\n(.*?)</textarea>', page)
+    inputs = re.findall(r'<input type="text" name="(\w+)"[^>]*? value="([^"]+)"', page)
+    return {name: html.unescape(text) for name, text in [*areas, *inputs]}
+
+
+def cells(**row):
+    return {cell_name(name): value for name, value in row.items()}
+
+
+def refused(client, path, files=None, **form):
+    with pytest.raises(Mistake) as caught:
+        client.post(path, files, **form)
+    assert caught.value.status == 422
+    return caught.value
+
+
+class Stop(BaseException):
+    pass
+
+
+class Stopping(Listener):
+    def progress(self, task, done):
+        raise Stop

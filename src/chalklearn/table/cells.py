@@ -77,7 +77,7 @@ def _from_numpy(cell: np.generic) -> Any:
     return (cell.astype(f"{kind}8[us]") if (kind := cell.dtype.kind) in "Mm" else cell).item()
 
 
-def _is_unusable(kind: type[Any]) -> bool:
+def _is_unusable(kind: Any) -> bool:
     """Containers such as lists and arrays, and objects that print only their address."""
     is_nameless = kind.__repr__ is object.__repr__ and kind.__str__ is object.__str__
     return is_nameless or issubclass(kind, complex) or not issubclass(kind, Hashable)

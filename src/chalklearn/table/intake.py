@@ -201,7 +201,7 @@ def _as_array(table: Any) -> Array:
 
 def _from_rows(table: Sequence[Any]) -> Array:
     """NumPy alone would make text of the 85 in ["sunny", 85], and look inside a cell's list."""
-    rows = [row for row in table if isinstance(row, list | tuple) or getattr(row, "ndim", 0)]
+    rows = [row for row in table if isinstance(row, list | tuple) or getattr(row, "shape", None)]
     _check_lengths(rows)
     with suppress(ValueError):
         array = np.asarray(table)

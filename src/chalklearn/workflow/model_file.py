@@ -74,7 +74,7 @@ def _is_sparse(array: Array) -> bool:
     if array.nbytes < SMALL_BYTES:
         return False
     sample = array.flat[np.random.default_rng(0).integers(array.size, size=1_000)]
-    return np.count_nonzero(sample) <= 100
+    return int(np.count_nonzero(sample)) <= 100
 
 
 def _check_fits(total: int, manifest: int) -> None:
