@@ -1,5 +1,6 @@
 """Peak memory and time on two million rows, each fit in a process of its own. Linux only."""
 
+import os
 import re
 import subprocess
 import sys
@@ -45,6 +46,7 @@ def fit(case, rows):
 
 
 def measure(case):
+    os.environ["CHALKLEARN_TIER"] = "compiled"  # so that every size is timed on the same tier
     fit(case, 50_000)  # libraries and kernels are loaded, and are no part of the fit's memory
     before = megabytes("VmRSS")
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak

@@ -135,7 +135,7 @@ def _read_regular(data: Path | bytes, request: Request, log: Log) -> RawTable:
             schema=dict.fromkeys(keys, pl.String()) | dtypes,
             quote_char='"' if quoted else None,
             glob=False,
-        ).rechunk()  # or every later step would join each column's pieces again
+        )
         # Polars does not take a quotation mark that follows a space as one.
         if quoted and columns_starting(grid, ' "'):
             raise _Irregular
