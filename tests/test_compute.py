@@ -3,6 +3,7 @@
 import itertools
 import multiprocessing
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ import chalklearn as ck
 from chalklearn import compute
 from chalklearn.language import say
 from chalklearn.progress import Listener, listening
+from chalklearn.svm.kernels.tiles import add_sums
 from chalklearn.trees import merging, sorting
 from chalklearn.trees.kernels.layout import cells_of
 from chalklearn.trees.kernels.routing import LANES, descend
@@ -131,6 +133,17 @@ def test_a_large_job_compiles_once_and_says_so(tmp_path):
     first, second = (run(PREDICT_MANY, CHALKLEARN_CACHE=str(tmp_path)) for _ in range(2))
     assert first.stdout == second.stdout == "2000000 True\n"
     assert "Compiling" in first.stderr and second.stderr == ""
+
+
+def test_a_newly_compiled_kernel_shares_no_helper_with_the_process(compiled, tmp_path, monkeypatch):
+    """A shared name would be linked to the helper's first copy, which is not optimised."""
+    monkeypatch.setattr(add_sums, "_compiled", None)
+    monkeypatch.setattr(add_sums, "_cache", tmp_path)
+    X, y = mixed_table(300, 0)
+    ck.SVMClassifier(kernel="rbf").fit(X, y).predict(X)
+    code = "\n".join(add_sums._compiled.inspect_llvm().values())
+    helpers = re.findall(r"^define (\w+) .*@\S*(?:fill_tile|apply_curve)", code, re.MULTILINE)
+    assert set(helpers) == {"internal"}
 
 
 def test_no_folder_need_be_writable(tmp_path):

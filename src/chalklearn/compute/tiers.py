@@ -145,7 +145,9 @@ class Kernel(Generic[P, R]):
         if not self._is_cached():
             _announce_compiling()
         numba = _import_numba()
-        compiled = numba.njit(nogil=True, **OPTIONS)(self.python)
+        from chalklearn.compute.helpers import KernelCompiler
+
+        compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **OPTIONS)(self.python)
         with suppress(OSError):  # with no folder to write to, each process compiles anew
             self._cache.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=self._cache).close()
