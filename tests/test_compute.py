@@ -19,7 +19,7 @@ from chalklearn import compute
 from chalklearn.language import say
 from chalklearn.progress import Listener, listening
 from chalklearn.svm.kernels.tiles import add_sums
-from chalklearn.trees import merging, sorting
+from chalklearn.trees import growth, merging, sorting
 from chalklearn.trees.kernels.layout import cells_of
 from chalklearn.trees.kernels.routing import LANES, descend
 
@@ -61,6 +61,22 @@ def test_threads_never_change_the_answer(cls, gaps, compiled):
     for other in others:
         assert learned(one) == learned(other)
         assert (one.predict(X) == other.predict(np.asfortranarray(X))).all()
+
+
+@pytest.mark.parametrize("gaps", [0, 0.05])
+@pytest.mark.parametrize("cls", [ck.ID3Classifier, ck.C45Classifier])
+def test_a_thread_takes_many_small_branches_at_once(cls, gaps, compiled, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(400, size=30_000), rng.normal(size=(30_000, 2))])
+    y = np.where(X[:, 0] % 7, X[:, 0] % 3, X[:, 1] > X[:, 2]).astype(int)
+    X[:, 1:][rng.random((30_000, 2)) < gaps] = np.nan
+    X[:5, 0] = np.nan if gaps else 0
+    one = cls(categorical=[0], n_jobs=1, pruning=None).fit(X, y)
+    assert one.tree_.nodes.n_children[0] == 400
+    counts, join = [], growth.join_parts
+    monkeypatch.setattr(growth, "join_parts", lambda p, *a: counts.append(len(p)) or join(p, *a))
+    assert learned(one) == learned(cls(categorical=[0], n_jobs=2, pruning=None).fit(X, y))
+    assert 1 < counts[0] < 30
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -6,6 +6,7 @@ kernel makes the same choices, so the number of threads never changes the tree.
 
 import math
 import threading
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,18 +40,17 @@ class Plan(NamedTuple):
     threads: int
 
 
-class Subtree(NamedTuple):
-    """A node of the top of the tree, set aside for one thread, with its stretch of `g`."""
+class Subtrees(NamedTuple):
+    """Entries of the stack (node, start, end, depth) that are set aside for one thread. Their
+    stretches of `g` follow one another.
+    """
 
-    node: int
-    depth: int
+    roots: Array
     g: Growth
-    start: int
-    end: int
 
     @property
     def size(self) -> int:
-        return self.end - self.start
+        return int(self.roots[-1, 2] - self.roots[0, 1])
 
 
 def python_seconds(plan: Plan, rows: int) -> float:
@@ -122,21 +122,22 @@ class Grower:
             "weights": weights,
             "trace": np.empty((0, 4)),
         }
-        self.g = self._with_own_stack(Growth._make(shared.values()), 0, self.n_rows, 0)
+        root = np.array([[0, 0, self.n_rows, 0]])
+        self.g = self._with_own_stack(Subtrees(root, Growth._make(shared.values())))
 
-    def _with_own_stack(self, g: Growth, start: int, end: int, depth: int) -> Growth:
-        """A growth of one node over the same streams, with this thread's row arrays."""
-        most = self._most
-        stack = np.empty((64 + most, 4), np.int64)
-        stack[0] = 0, start, end, depth
+    def _with_own_stack(self, subtrees: Subtrees) -> Growth:
+        """A growth of these nodes over the same streams, with this thread's row arrays."""
+        g, size, count, most = subtrees.g, subtrees.size, len(subtrees.roots), self._most
+        stack = np.empty((64 + count + most, 4), np.int64)
+        stack[:count], stack[:count, 0] = subtrees.roots, range(count)
         state = np.zeros(16, np.int64)  # a whole cache line and more, shared with no other thread
-        state[layout.HEIGHT] = state[layout.N_NODES] = 1
+        state[layout.HEIGHT] = state[layout.N_NODES] = count
         if not hasattr(self._local, "rows"):
             weight = np.empty(self.n_rows if len(g.weights) else 0)
             amount = np.empty(len(g.target))
             self._local.rows = weight, amount, np.empty(self.n_rows, np.uint16)
         weight, amount, branch = self._local.rows
-        expected = 2 * (end - start) if len(g.target) else (end - start) // 2
+        expected = 2 * size if len(g.target) else size // 2
         return g._replace(
             row_weight=weight,
             row_amount=amount,
@@ -146,7 +147,7 @@ class Grower:
             shares=_apart(most, np.float64),
             stack=stack,
             state=state,
-            nodes=blank_nodes(expected + most + 1, self._classes),
+            nodes=blank_nodes(expected + most + count, self._classes),
             subsets=np.zeros(4 * most, np.uint8),
         )
 
@@ -193,44 +194,48 @@ class Grower:
         self.workers.map(lambda streams: self.run(self.g, phase, streams), shares)
 
     def grow_all(self) -> list[Part]:
-        """The parts of the tree: the top, then each subtree with the node where it belongs."""
+        """The parts of the tree: the top, then subtrees with the nodes where they belong."""
         if self.workers.count == 1:
-            return [self._finish(self.g, 0, report=True)]
+            return [self._finish(self.g, report=True)]
         parts: list[Part] = []
-        waiting: list[Subtree] = []
+        waiting: list[Subtrees] = []
         # Subtrees that need copies of their streams are kept small, and grown a few at a time.
         pieces = (6 if self.spills else 2) * self.workers.count
         small = max(self.n_rows // pieces, CELLS_FOR_THREADS // self.n_streams)
         while height := self.g.state[layout.HEIGHT]:
-            node, start, end, depth = map(int, self.g.stack[height - 1])
-            is_open = self.run(self.g, DESCRIBE).state[layout.HEIGHT] == height  # else a leaf
-            if is_open and end - start <= small:
-                self.g.state[layout.HEIGHT] -= 1
-                waiting.append(self._set_aside(node, depth, start, end))
-            elif is_open:
+            _, start, end, _ = self.g.stack[height - 1]
+            if end - start <= small:
+                waiting.append(self._set_aside(small // 8))
+            elif self.run(self.g, DESCRIBE).state[layout.HEIGHT] == height:  # else a leaf
                 progress(say("trees.growing"), 0.0)
                 self.run_shared(SCORE)
                 self.g = self.run(self.g, SPLIT)
                 self.run_shared(DEAL)
-            copied = sum(subtree.size for subtree in waiting) if self.spills else 0
+            copied = sum(each.size for each in waiting) if self.spills else 0
             if copied > self.n_rows // 3 or not self.g.state[layout.HEIGHT]:
-                waiting.sort(key=lambda subtree: -subtree.size)
-                parts += self.workers.map(self._grow_subtree, waiting, say("trees.growing"))
+                waiting.sort(key=lambda each: -each.size)
+                parts += self.workers.map(self._grow_subtrees, waiting, say("trees.growing"))
                 waiting = []
-        return [self._finish(self.g, 0), *parts]
+        return [self._finish(self.g), *parts]
 
-    def _set_aside(self, node: int, depth: int, start: int, end: int) -> Subtree:
-        """Where rows spill over the end of a stretch, a subtree needs streams of its own."""
+    def _set_aside(self, rows: int) -> Subtrees:
+        """Takes the top node off the stack, with as many more as fit in `rows`: a column with a
+        thousand categories makes a thousand nodes that are too small to be a job each.
+        """
+        stack = self.g.stack[: self.g.state[layout.HEIGHT]]
+        height = stack[:-1, 1].searchsorted(stack[-1, 2] - rows)
+        self.g.state[layout.HEIGHT], roots = height, stack[height:].copy()
         if not self.spills:
-            return Subtree(node, depth, self.g, start, end)
+            return Subtrees(roots, self.g)
+        start, end = roots[0, 1], roots[-1, 2]  # rows would spill over the end into another's
+        roots[:, 1:3] -= start
         own = self.g._replace(keys=self.g.keys[:, start:end], weights=self.g.weights[start:end])
-        return Subtree(node, depth, _with_places(own, (end - start) * 5 // 4), 0, end - start)
+        return Subtrees(roots, _with_places(own, (end - start) * 5 // 4))
 
-    def _grow_subtree(self, subtree: Subtree) -> Part:
-        node, depth, g, start, end = subtree
-        return self._finish(self._with_own_stack(g, start, end, depth), node)
+    def _grow_subtrees(self, subtrees: Subtrees) -> Part:
+        return self._finish(self._with_own_stack(subtrees), subtrees.roots[:, 0].tolist())
 
-    def _finish(self, g: Growth, node: int, report: bool = False) -> Part:
+    def _finish(self, g: Growth, places: Sequence[int] = (), report: bool = False) -> Part:
         while (height := g.state[layout.HEIGHT]) and not self.workers.stopped:
             if report:
                 progress(say("trees.growing"), max(0.0, 1 - g.stack[height - 1, 2] / self.n_rows))
@@ -238,7 +243,7 @@ class Grower:
         self._check_size(g)
         self._finished.append(count := int(g.state[layout.N_NODES]))
         nodes = Nodes._make([array[:count] for array in g.nodes])
-        return finished_part(node, nodes, g.subsets[: g.state[layout.N_BYTES]], self.matrix)
+        return finished_part(places, nodes, g.subsets[: g.state[layout.N_BYTES]], self.matrix)
 
 
 def _apart(length: int, dtype: type) -> Array:

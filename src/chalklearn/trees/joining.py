@@ -13,15 +13,15 @@ POWERS_OF_TEN = np.array([float(10**n) for n in range(23)])  # all that float64 
 
 
 class Part(NamedTuple):
-    """A subtree, and the node of the first part whose place its root takes."""
+    """Subtrees, roots first, and the nodes of the first part whose places the roots take."""
 
-    place: int
+    places: Sequence[int]
     nodes: Nodes
     threshold: Array
     subsets: Array
 
 
-def finished_part(place: int, nodes: Nodes, subsets: Array, matrix: Array) -> Part:
+def finished_part(places: Sequence[int], nodes: Nodes, subsets: Array, matrix: Array) -> Part:
     """Puts values in place of the rows beside each cut. Beyond the last value there is ∞."""
     threshold = np.where(nodes.n_children, nodes.low, np.nan)
     cuts = (threshold == threshold).nonzero()[0]
@@ -29,15 +29,15 @@ def finished_part(place: int, nodes: Nodes, subsets: Array, matrix: Array) -> Pa
     low, high = np.fmin(matrix[rows, nodes.column.take(cuts)], np.inf) + 0.0
     nodes.low[cuts], nodes.high[cuts] = low, high
     threshold[cuts] = midpoints(low, high)
-    return Part(place, nodes, threshold, subsets)
+    return Part(places, nodes, threshold, subsets)
 
 
 def join_parts(parts: Sequence[Part], class_order: Array, workers: Workers) -> Tree:
     """Breadth-first order makes the result the same however the work was shared."""
     stands_for = np.arange(sum(len(part.threshold) for part in parts))
     n_nodes, n_bytes = len(parts[0].threshold), len(parts[0].subsets)
-    for place, nodes, threshold, subsets in parts[1:]:
-        stands_for[place] = n_nodes
+    for places, nodes, threshold, subsets in parts[1:]:
+        stands_for.put(places, n_nodes + np.arange(len(places)))
         nodes.child[:] += n_nodes
         if n_bytes:
             nodes.subset[nodes.subset >= 0] += n_bytes
