@@ -57,7 +57,7 @@ def measure(case):
         case,
         f"{peak:.0f} MB",
         f"{peak / table:.1f}×",
-        f"{seconds:.1f} s",
+        f"{seconds:.{1 + (seconds < 1)}f} s",
         f"{seconds / tenth:.0f}×",
     )
     print("|", " | ".join(cells), "|")
