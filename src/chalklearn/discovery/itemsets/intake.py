@@ -14,8 +14,9 @@ import polars as pl
 
 from chalklearn.discovery.itemsets.baskets import Baskets, from_lists, tidied
 from chalklearn.discovery.itemsets.forms import ITEM_NAME, Layout
+from chalklearn.discovery.itemsets.headings import is_heading
 from chalklearn.discovery.itemsets.joining import SAMPLE, split
-from chalklearn.discovery.itemsets.lines import from_file, is_heading
+from chalklearn.discovery.itemsets.lines import from_file
 from chalklearn.discovery.itemsets.numbering import PLAIN, is_gap, listed
 from chalklearn.discovery.itemsets.tables import from_table
 from chalklearn.files import PathLike

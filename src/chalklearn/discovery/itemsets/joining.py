@@ -10,8 +10,10 @@ from chalklearn.table.options import SEPARATOR_NAMES
 # Marks that one typist mixes. A tie goes to the earlier, since a name may well have a comma in it.
 FAMILIES = ("\n", "\t", "|", ";；", ",，、")
 SAMPLE = 2_000
-_BRACKETED = r"(?s)^[\[{(（【](.*)[\]})）】]$"
-_QUOTED = r"""(?s)^['"](.*)['"]$"""
+BRACKETS = ((r"\[", r"\]"), ("{", "}"), ("(（", ")）"), ("【", "】"))
+# A list may hold brackets of its own kind, one deep. `(a), (b)` is no list.
+LIST = "|".join(f"[{a}](?:[^{a}{b}]|[{a}][^{a}{b}]*[{b}])*[{b}]" for a, b in BRACKETS)
+QUOTED = r"""(?s)^['"](.*)['"]$"""
 
 
 def marks_in(cells: pl.Series) -> tuple[str, float]:
@@ -32,9 +34,9 @@ def shown(separator: str) -> Value:
 def split(cells: pl.Series, separator: str | None, keep_case: bool) -> tuple[Baskets, Value]:
     """A basket for each cell, and the separator as it is to be shown."""
     cells = gaps.trimmed(cells.fill_null(""))
-    is_bracketed = (cells.str.contains(_BRACKETED) | (cells == "")).all()
+    is_bracketed = cells.str.contains(f"^(?:{LIST})?$").all()
     if is_bracketed:
-        cells = cells.str.replace(_BRACKETED, "$1")
+        cells = cells.str.slice(1).str.head(-1)
     if separator:
         separator = SEPARATOR_NAMES.get(separator.lower(), separator)
     else:
@@ -47,5 +49,5 @@ def split(cells: pl.Series, separator: str | None, keep_case: bool) -> tuple[Bas
     lists = cells.str.split(separator)
     items = lists.explode()
     if is_bracketed:  # a list as Python prints it
-        items = gaps.trimmed(items).str.replace(_QUOTED, "$1")
+        items = gaps.trimmed(items).str.replace(QUOTED, "$1")
     return from_column(lists.list.len().to_numpy(), items, keep_case), shown(separator)

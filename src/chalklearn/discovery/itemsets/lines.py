@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, groupby, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +17,19 @@ import polars as pl
 from chalklearn.discovery.itemsets.baskets import Baskets, from_lists
 from chalklearn.discovery.itemsets.forms import (
     BASKET_NAMES,
-    ITEM_NAME,
     Layout,
     look_like_baskets,
 )
+from chalklearn.discovery.itemsets.headings import doubts, heading_of, is_header, skipped_notices
 from chalklearn.discovery.itemsets.joining import SAMPLE, marks_in, shown, split
+from chalklearn.discovery.itemsets.tables import from_table
 from chalklearn.discovery.itemsets.titles import (
-    MOST_TITLES,
     Row,
     count_titles,
-    is_strange,
-    reads_as_title,
 )
+from chalklearn.discovery.itemsets.wrapping import wrapping_of
 from chalklearn.files import PathLike
-from chalklearn.language import ChalkError, Message, Value, say
+from chalklearn.language import ChalkError, Value, say
 from chalklearn.table import gaps
 from chalklearn.table.formats import SQLITE, START, format_of, reading
 from chalklearn.table.options import ReadOptions
@@ -39,14 +38,10 @@ from chalklearn.table.spelling import as_text
 from chalklearn.table.text import decode
 
 LONGEST_TITLE = 1_000
-_LABEL = re.compile(r"\s*([^\s,;，、:：]+)\s*[:：]\s*")  # T100: milk, bread
 _COMMENT = re.compile(r"# +[^\W\d]")  # as an export starts; #1 and #travel may be items
 _SEPARATOR_HINT = re.compile(r'(?i)"?sep=(.)"?[,;]*')
+_FRACTION = re.compile(r"-?\d*\.\d+")
 _SERIAL = re.compile(r"(\D*)(\d+)\D?")
-# A header with one of these is beyond doubt, whereas `books` or `ticket` might have been bought.
-_PLAIN_NAME = re.compile(
-    r"(?i)(item(set)?s?|products?|goods|(.*[\W_]|t)?id|商品|物品|项[目集]?|.*号)|.*\d"
-)
 
 
 def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets | ReadOptions:
@@ -67,24 +62,39 @@ def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets |
                 log.notice(say("discovery.items_comment", line=at + 1, text=comment[:60]))
         titles = _titles(_first_rows(lines, options, layout), options)
         lines[: len(titles)] = [""] * len(titles)
-        lines, mark = _unlabelled(lines, options, layout)
+        lines, mark = _separated(lines, options, layout)
         top, separator = _records(lines[:SAMPLE], mark), shown(mark) if mark else None
     else:
         titles = _titles(content[:SAMPLE], options)
         content[: len(titles)] = [[]] * len(titles)
         top = content[:SAMPLE]
-    skipped, has_header = _heading(top, options)
+    skipped, has_header = heading_of(top, options)
+    if wrapping := wrapping_of(top[skipped:]):
+        if wrapping.is_headed and not has_header and options.header_row is None:
+            skipped = next(at for at in range(skipped, len(top)) if any(top[at])) + 1
+        top[skipped:] = wrapping.removed(top[skipped:])
     body = [row for row in top[skipped:] if any(row)]
-    has_labels = _has_labels(body, top[skipped - 1] if has_header else None)
+    has_labels = bool(wrapping) or _has_labels(body, top[skipped - 1] if has_header else None)
     sample = [row[has_labels:] for row in body]
     is_joined = not any(any(row[1:]) for row in sample)
     may_be_even = has_header or _recurs(sample)
-    if not body or not (is_told or _are_baskets(sample, is_joined, may_be_even)):
+    is_sure = is_told or bool(wrapping)
+    if options.header_row is None:
+        log.notices += skipped_notices([*titles, *top[len(titles) : skipped]], has_header)
+
+    def every() -> list[Row]:
+        rows = (_records(lines, mark) if isinstance(content, str) else content)[skipped:]
+        return [row for row in (wrapping.removed(rows) if wrapping else rows) if any(row)]
+
+    if not body or not (is_sure or _are_baskets(sample, is_joined, may_be_even)):
+        if titles and not has_header and _are_orders(body) and _are_orders(pairs := every()):
+            known = [[None if cell in options.missing else cell for cell in r[:2]] for r in pairs]
+            frame = pl.DataFrame(known, ["column_1", "column_2"], orient="row")
+            return from_table(frame, layout).noting(notices=log.notices)
         # The comma of a title would make it the header of a table with two columns.
         is_misleading = has_header and any(sum(map(bool, row)) == 2 for row in titles)
         return replace(options, header_row=skipped) if is_misleading else options
-    every = _records(lines, mark) if isinstance(content, str) else content
-    rows = [row[has_labels:] for row in every[skipped:] if any(row)]
+    rows = [row[has_labels:] for row in every()]
     if options.missing:
         rows = [[cell for cell in row if cell not in options.missing] for row in rows]
     if is_joined and not any(any(row[1:]) for row in rows):
@@ -95,12 +105,11 @@ def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets |
     notes = [say("discovery.items_form_rows")]
     if separator:
         notes = [say("discovery.items_form_lines", separator=separator)]
-    notes += [say("discovery.items_labels", label=body[0][0])] * has_labels
+    if label := has_labels and body[0][0].strip():
+        notes.append(say("discovery.items_labels", label=label))
     notes += [say("discovery.items_heading", count=skipped)] * (skipped > 0)
-    if options.header_row is None:
-        log.notices += _skipped([*titles, *top[len(titles) : skipped]], has_header)
     if not has_header and options.header_row != 0:
-        log.notices += _doubts(baskets, top, skipped, is_joined)
+        log.notices += doubts(baskets, top, skipped, is_joined)
     return baskets.noting(*notes, notices=log.notices)
 
 
@@ -137,7 +146,7 @@ def _sheet_rows(sheet: RawTable) -> list[Row]:
 def _first_rows(lines: list[str], options: ReadOptions, layout: Layout) -> list[Row]:
     """A row for each line, however its quotes are paired."""
     top = lines[:SAMPLE]
-    _, mark = _unlabelled(top, options, layout)
+    _, mark = _separated(top, options, layout)
     if top and _SEPARATOR_HINT.fullmatch(top[0]):
         return []
     rows = (csv.reader([line[:LONGEST_TITLE]], delimiter=mark or "\0") for line in top)
@@ -145,26 +154,23 @@ def _first_rows(lines: list[str], options: ReadOptions, layout: Layout) -> list[
 
 
 def _titles(rows: list[Row], options: ReadOptions) -> list[Row]:
-    return rows[: count_titles(rows, _is_header)] if options.header_row is None else []
+    return rows[: count_titles(rows, is_header)] if options.header_row is None else []
 
 
-def _unlabelled(lines: list[str], options: ReadOptions, layout: Layout) -> tuple[list[str], str]:
-    """The lines, with any colon after a basket's label made a separator; and the separator.
+def _separated(lines: list[str], options: ReadOptions, layout: Layout) -> tuple[list[str], str]:
+    """The lines without any that names the separator, and the separator.
 
-    It is empty if there is none but spaces, which `split` deals with.
+    It is empty if the lines are to stay whole, for `split` to deal with.
     """
-    sample = [re.sub(r'"[^"]*"', "", line) for line in lines[:SAMPLE] if line.strip()]
-    labels = [found[1] for line in sample if (found := _LABEL.match(line))]
-    if len(set(labels)) == len(labels) >= max(2, len(sample) - 1) and not options.separator:
-        quoted = (_LABEL.sub('\\1\t"', line.replace('"', '""'), 1) for line in lines)
-        return [line + '"' * ('\t"' in line) for line in quoted], "\t"
     if options.separator:
         return lines, options.separator
     if lines and (hint := _SEPARATOR_HINT.fullmatch(lines[0])):
         return ["", *lines[1:]], hint[1]
+    if wrapping_of([[line] for line in lines[options.header_row or 0 : SAMPLE]]):
+        return lines, ""
+    sample = [re.sub(r'"[^"]*"', "", line) for line in lines[:SAMPLE] if line.strip()]
     firsts = Counter(found[0] for line in sample if (found := re.search(r"[,;\t|，；、]", line)))
-    is_listed = all(line.strip()[:1] in ("[", "{", "(") for line in sample)
-    if not firsts or is_listed or marks_in(pl.Series(sample, dtype=pl.String))[0] == " ":
+    if not firsts or marks_in(pl.Series(sample, dtype=pl.String))[0] == " ":
         return lines, ""
     mark = max(firsts, key=lambda mark: (sum(mark in line for line in sample), firsts[mark]))
     return lines, "" if mark in "，；、" or mark == layout.item_separator else mark
@@ -183,38 +189,6 @@ def _records(lines: Iterable[str], separator: str) -> list[Row]:
     return rows
 
 
-def _heading(rows: Sequence[Row], options: ReadOptions) -> tuple[int, bool]:
-    """How many rows stand above the baskets, and whether the last is known to name the columns."""
-    if options.header_row is not None:
-        is_there = 0 < options.header_row <= len(rows)
-        return options.header_row, is_there and _is_header(rows[options.header_row - 1])
-    uses = Counter(cell for row in rows for cell in row)
-    for at, row in enumerate(rows[: 2 * MOST_TITLES]):
-        cells = [cell for cell in row if cell]
-        if any(uses[cell] > 1 for cell in cells):
-            break
-        if cells and _is_header(cells):
-            if len(cells) == 1 and not is_strange(row, rows[at + 1 :]):
-                break  # `books`, above `books pens`
-            return at + 1, True
-    return 0, False
-
-
-def _is_header(row: Row) -> bool:
-    """`tid, items` or `item 1, item 2, …`, whatever parts the words."""
-    words = [word for cell in row for word in re.split("[，、；]", cell) if word]
-    if len(words) == 1 and not is_heading(words[0]):
-        words = words[0].split()
-    stems = [re.sub(r"[\W_]*\d+$", "", word) for word in words]
-    is_numbered = len(stems) > 2 and set(stems[1:]) <= {"V", "X", "column", "Column", "列"}
-    is_counted = len(words) > 2 and words == [str(at) for at in range(len(words))]
-    return bool(words) and (is_numbered or is_counted or all(map(is_heading, stems)))
-
-
-def is_heading(name: str) -> bool:
-    return any(pattern.fullmatch(name) for pattern in (ITEM_NAME, *BASKET_NAMES))
-
-
 def _has_labels(rows: Sequence[Row], header: Row | None) -> bool:
     """Whether each row starts with a name of its own, which is no item."""
     firsts = [row[0] for row in rows]
@@ -230,6 +204,15 @@ def _has_labels(rows: Sequence[Row], header: Row | None) -> bool:
             return True
     is_apart = set(firsts).isdisjoint(cell for row in rows for cell in row[1:])
     return is_apart and (is_serial or len(firsts) > 10)
+
+
+def _are_orders(rows: Sequence[Row]) -> bool:
+    """Whether they are an order and an item each, with an order's rows together and no header."""
+    if not rows or any(len(row) < 2 or any(row[2:]) or _FRACTION.fullmatch(row[1]) for row in rows):
+        return False
+    runs = [order for order, _ in groupby(row[0] for row in rows)]
+    has_no_header = any(row[0] == rows[0][0] or row[1] == rows[0][1] for row in rows[1:])
+    return has_no_header and len(set(runs)) == len(runs) < len(rows)
 
 
 def _recurs(rows: Sequence[Row]) -> bool:
@@ -250,37 +233,7 @@ def _are_baskets(rows: Sequence[Row], is_joined: bool, may_be_even: bool) -> boo
     is_few = len(rows) < (20 if len(lengths) > 1 else 4)
     if is_few and _recurs(rows) and all(len({*row} - {""}) == sum(map(bool, row)) for row in rows):
         return True
-    if any(re.fullmatch(r"-?\d*\.\d+", cell) for row in rows[:50] for cell in row):
+    if any(_FRACTION.fullmatch(cell) for row in rows[:50] for cell in row):
         return False
     is_ragged = len({sum(map(bool, row)) for row in rows[1:]}) > 1
     return look_like_baskets(rows if is_ragged else rows[not may_be_even :], may_be_even)
-
-
-def _skipped(rows: Sequence[Row], has_header: bool) -> list[Message]:
-    """A notice for each row above the baskets, unless it plainly names the columns."""
-    if has_header and any(map(_PLAIN_NAME.fullmatch, [*rows[-1], *" ".join(rows[-1]).split()[:1]])):
-        rows = rows[:-1]
-    filled = ((line, row) for line, row in enumerate(rows, 1) if any(row))
-    return [say("discovery.items_skipped_line", line=line, text=_text(row)) for line, row in filled]
-
-
-def _doubts(baskets: Baskets, top: Sequence[Row], skipped: int, is_joined: bool) -> list[Message]:
-    """A first line whose items are in no other may be a title or a header.
-
-    Where spaces part the items, a title may well have an item among its words.
-    """
-    first, others = baskets.codes[: baskets.starts[1]], baskets.codes[baskets.starts[1] :]
-    at = next(at for at, row in enumerate(top) if at >= skipped and any(row))
-    is_new = not pl.Series(first).is_in(pl.Series(others).unique().implode()).any()
-    is_prose = is_joined and len(first) > 2 and _is_prose(top[at], top[at + 1 :])
-    if len(baskets) < 2 or not (is_new or is_prose or reads_as_title(top[at])):
-        return []
-    return [say("discovery.items_first_line", line=at + 1, text=_text(top[at]))]
-
-
-def _is_prose(row: Row, below: Sequence[Row]) -> bool:
-    return not re.fullmatch(r"[\d\s]*", "".join(row)) and is_strange(row, below)
-
-
-def _text(row: Row) -> str:
-    return ", ".join(filter(None, row))[:60]
