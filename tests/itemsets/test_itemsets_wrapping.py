@@ -26,6 +26,19 @@ SHAPES = [
     "({n}) {commas}",
     "{n} {spaces}",
     "{n}、{chinese}",
+    "T{n}\u3000{chinese}",
+    "T{n}00 {commas}",
+    "T{n} - {commas}",
+    "T{n} = {commas}",
+    "T{n} = {{{commas}}}",
+    "Basket {n}: {commas}",
+    "Customer {n} {commas}",
+    "- {commas}",
+    "•{chinese}",
+    "<{commas}>",
+    "{commas}.",
+    "{chinese}。",
+    "T{n}: {commas};",
 ]
 
 
@@ -87,8 +100,13 @@ def test_items_keep_their_own_signs(saved, item):
     assert sets(saved([",".join(basket) for basket in baskets])) == sets(baskets)
 
 
+@pytest.mark.parametrize("lines", [["I1 I4", "I2 I5", "I3 I4 I5"], ["1 4", "2 5", "3 4 5"]])
+def test_first_items_that_count_up_are_items(saved, lines):
+    assert len(sets(saved(lines))) == len(sets(map(str.split, lines)))
+
+
 @pytest.mark.parametrize("saved", ["text", "cut at commas"], indirect=True)
-@pytest.mark.parametrize("name", ["{}. Li", "Q{}: done", "2026-03-01T1{}:30"])
+@pytest.mark.parametrize("name", ["{}. Li", "Q{}: done", "2026-03-01T1{}:30", "13/3/2026 {}:30"])
 def test_a_table_whose_first_column_counts_up_is_a_table(saved, name):
     rows = [f"{name.format(n)},{'ab'[n % 2]},{'uv'[n > 4] if n else ''}" for n in range(9)]
     path = saved(["who,team,room", *rows])

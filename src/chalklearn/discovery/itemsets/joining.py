@@ -10,7 +10,7 @@ from chalklearn.table.options import SEPARATOR_NAMES
 # Marks that one typist mixes. A tie goes to the earlier, since a name may well have a comma in it.
 FAMILIES = ("\n", "\t", "|", ";；", ",，、")
 SAMPLE = 2_000
-BRACKETS = ((r"\[", r"\]"), ("{", "}"), ("(（", ")）"), ("【", "】"))
+BRACKETS = ((r"\[", r"\]"), ("{", "}"), ("(（", ")）"), ("【", "】"), ("<〈", ">〉"))
 # A list may hold brackets of its own kind, one deep. `(a), (b)` is no list.
 LIST = "|".join(f"[{a}](?:[^{a}{b}]|[{a}][^{a}{b}]*[{b}])*[{b}]" for a, b in BRACKETS)
 QUOTED = r"""(?s)^['"](.*)['"]$"""

@@ -27,7 +27,7 @@ from chalklearn.discovery.itemsets.titles import (
     Row,
     count_titles,
 )
-from chalklearn.discovery.itemsets.wrapping import wrapping_of
+from chalklearn.discovery.itemsets.wrapping import without_endings, wrapping_of
 from chalklearn.files import PathLike
 from chalklearn.language import ChalkError, Value, say
 from chalklearn.table import gaps
@@ -94,7 +94,7 @@ def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets |
         # The comma of a title would make it the header of a table with two columns.
         is_misleading = has_header and any(sum(map(bool, row)) == 2 for row in titles)
         return replace(options, header_row=skipped) if is_misleading else options
-    rows = [row[has_labels:] for row in every()]
+    rows = without_endings([row[has_labels:] for row in every()])
     if options.missing:
         rows = [[cell for cell in row if cell not in options.missing] for row in rows]
     if is_joined and not any(any(row[1:]) for row in rows):
