@@ -90,6 +90,17 @@ def test_a_line_that_was_left_bare_is_a_basket(saved, shape):
     assert sets(saved([*typed(shape), "tea, jam"])) == sets([*BASKETS, ["tea", "jam"]])
 
 
+@pytest.mark.parametrize("saved", ["text", "cut at commas"], indirect=True)
+def test_a_ruled_line_is_no_basket(saved):
+    assert sets(saved(["Corner Shop", "======", *typed("{commas}"), "------"])) == sets(BASKETS)
+
+
+def test_a_markdown_table(tmp_path):
+    lines = ["| TID | Items |", "|---|---|", *typed("| T{n} | {commas} |")]
+    (path := tmp_path / "baskets.txt").write_text("\n".join(lines), encoding="utf-8")
+    assert sets(path) == sets(BASKETS)
+
+
 def test_any_line_above_lists_is_no_basket(saved):
     assert sets(saved(["Who,Bought", *typed("T{n},{{{commas}}}")])) == sets(BASKETS)
 

@@ -7,6 +7,10 @@ ROWS = "Ann,20,1.5\nBob,31,2.5\nCid,42,4\n"
 CLEAN = {"name": ["Ann", "Bob", "Cid"], "age": [20, 31, 42], "score": [1.5, 2.5, 4.0]}
 
 
+def piped(text):
+    return "".join(f"| {line.replace(',', ' | ')} |\n" for line in text.split())
+
+
 @pytest.mark.parametrize(
     ("text", "notice"),
     [
@@ -23,6 +27,9 @@ CLEAN = {"name": ["Ann", "Bob", "Cid"], "age": [20, 31, 42], "score": [1.5, 2.5,
         (HEADER + ",-,-\n" + ROWS, "units"),
         (HEADER + ROWS + "Total,93,8\n", "Row 5"),
         (HEADER + ROWS + "合 计,93,8\n平均,31,2.67\n注：满分 5 分,,\n", "Rows 5, 6"),
+        (HEADER + "==========\n" + ROWS + "----------\n", ""),
+        (piped(HEADER) + "|:---|---:|:-:|\n" + piped(ROWS), ""),
+        (HEADER.replace(",", " | ") + "-----+-----+------\n" + ROWS.replace(",", " | "), ""),
         ("```csv\n" + HEADER + ROWS + "```\n", "footnote"),
         (HEADER + ROWS.replace("Bob", HEADER + "Bob"), "repeats"),
     ],

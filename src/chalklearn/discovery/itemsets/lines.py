@@ -55,7 +55,7 @@ def from_file(path: PathLike, options: ReadOptions, layout: Layout) -> Baskets |
         return options
     separator: Value = None
     if isinstance(content, str):
-        lines = ["" if line.startswith("```") else line for line in content.splitlines()]
+        lines = ["" if _is_markup(line) else line for line in content.splitlines()]
         if options.header_row is None:
             for at, comment in enumerate(list(takewhile(_COMMENT.match, lines))):
                 lines[at] = ""
@@ -130,6 +130,10 @@ def _content(name: PathLike, options: ReadOptions, log: Log) -> str | list[Row] 
         if found != "delimited" or start.startswith(SQLITE) or options.sheet is not None:
             return None
         return decode(path.read_bytes(), options.encoding, log)
+
+
+def _is_markup(line: str) -> bool:
+    return line.startswith("```") or bool(gaps.RULE.match(line))
 
 
 def _sheet_rows(sheet: RawTable) -> list[Row]:
