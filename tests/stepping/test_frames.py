@@ -221,7 +221,8 @@ def test_a_memory_settles_with_its_energy_falling(update):
 @pytest.mark.parametrize(
     "model", [ck.KNNClassifier(), ck.NaiveBayes(), ck.RuleClassifier(), ck.SVMClassifier()], ids=str
 )
-def test_any_other_learner_has_the_parts_of_its_working(model):
+def test_any_other_learner_has_the_parts_of_its_working(model, tier):
+    """In one tier, since an SVM's decision values may differ between them in the last bit."""
     steps, whole = (
         model.fit(PLANE, SIDES).explain_steps(PLANE, SIDES),
         model.explain_fit(PLANE, SIDES),
