@@ -30,6 +30,7 @@ def piped(text):
         (HEADER + "==========\n" + ROWS + "----------\n", ""),
         (piped(HEADER) + "|:---|---:|:-:|\n" + piped(ROWS), ""),
         (HEADER.replace(",", " | ") + "-----+-----+------\n" + ROWS.replace(",", " | "), ""),
+        ("+---+---+---+\n".join(["", piped(HEADER), piped(ROWS), ""]), ""),
         ("```csv\n" + HEADER + ROWS + "```\n", "footnote"),
         (HEADER + ROWS.replace("Bob", HEADER + "Bob"), "repeats"),
     ],
@@ -199,3 +200,9 @@ def test_data_that_resemble_a_footer_are_kept(desk, text):
 def test_summaries_under_a_large_table(desk):
     text = "name,mark\n" + "Ann,60\nBob,80\n" * 20_000 + "Mean,70\nMax,80\n"
     assert desk.load(text).frame.height == 40_000
+
+
+@pytest.mark.parametrize("rating", ["--", "-+", "+-", "+++"])
+def test_a_row_of_ratings_is_no_ruled_line(desk, rating):
+    found = desk.columns(f"taste,smell\n+,++\n{rating},{rating}\n++,+\n")
+    assert found == {"taste": ["+", rating, "++"], "smell": ["++", rating, "+"]}

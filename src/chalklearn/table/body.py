@@ -64,17 +64,18 @@ def name_columns(used: Iterable[str], header: Header, log: Log) -> dict[str, int
 
 
 def is_blank(cells: pl.Series) -> pl.Series:
-    return gaps.trimmed(cells).fill_null("") == "" if cells.dtype == pl.String else cells.is_null()
+    """A ruled line counts as blank."""
+    if cells.dtype != pl.String:
+        return cells.is_null()
+    return gaps.trimmed(cells).fill_null("").str.contains(f"^(?:{gaps.RULE.pattern})?$")
 
 
 def empty_rows(grid: pl.DataFrame) -> pl.Series:
-    """Their numbers, which the grid has in its first column. A ruled line counts as empty."""
+    """Their numbers, which the grid has in its first column."""
     empty = grid
     # Numbers are quicker to test than text, and one full column settles the matter.
     for column in sorted(grid.get_columns()[1:], key=lambda column: column.dtype == pl.String):
-        blank = is_blank(cells := empty[column.name])
-        if cells.dtype == pl.String and grid.width > 2:  # in a lone column, it may mark a gap
-            blank |= cells.str.contains(gaps.RULE.pattern).fill_null(False)
+        blank = is_blank(empty[column.name])
         if not blank.any():
             return grid[ROW].clear()
         empty = empty if blank.all() else empty.filter(blank)

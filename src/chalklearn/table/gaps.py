@@ -15,7 +15,8 @@ FORMULA_ERRORS = frozenset({"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#
 MARKERS = FORMULA_ERRORS.union(
     _SIGNS, _CHINESE, *((word, word.upper(), word.title()) for word in _WORDS)
 )
-RULE = re.compile(r"^ *[:+]?(?:-[-:+]|==)[-=:+ ]*$")  # under the names, as in Markdown
+# A ruled line, as under the names in Markdown. `--`, `-+` and `+++` may be ratings.
+RULE = re.compile(r"(?:\+?(?:---|===)|:-[-:]|--:)[-=:+ ]*")
 
 # White space, and the invisible characters that come with text pasted from a web page.
 PADDING = " \t\r\n\v\f\0\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"

@@ -60,7 +60,7 @@ def find_header(
         _Row(number, {i: text for i, cell in enumerate(record, 1) if (text := gaps.trim(cell))})
         for number, record in enumerate(records, 1)
     )
-    filled = (row for row in numbered if not all(map(gaps.RULE.match, row.cells.values())))
+    filled = (row for row in numbered if not all(map(gaps.RULE.fullmatch, row.cells.values())))
     rows = list(islice(filled, ROWS_SEARCHED + (options.header_row or 0)))
     if not rows:
         raise ChalkError("table.empty_file")

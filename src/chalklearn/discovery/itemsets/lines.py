@@ -133,7 +133,7 @@ def _content(name: PathLike, options: ReadOptions, log: Log) -> str | list[Row] 
 
 
 def _is_markup(line: str) -> bool:
-    return line.startswith("```") or bool(gaps.RULE.match(line))
+    return line.startswith("```") or bool(gaps.RULE.fullmatch(line.strip()))
 
 
 def _sheet_rows(sheet: RawTable) -> list[Row]:
